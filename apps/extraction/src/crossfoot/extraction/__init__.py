@@ -1,0 +1,1 @@
+"""Evaluate the extraction of supplier offers and invoice fields."""

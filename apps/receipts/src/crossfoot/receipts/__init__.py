@@ -1,0 +1,1 @@
+"""Compare models on identifying the products on receipts."""

@@ -1,0 +1,1 @@
+"""Identify the product behind a receipt line."""

@@ -1,0 +1,122 @@
+"""The errors that Crossfoot raises, and the codes that reports count them by."""
+
+from enum import StrEnum
+from importlib.util import find_spec
+
+from attrs import frozen
+
+
+class Cause(StrEnum):
+    BAD_INPUT = "bad_input"
+    MISSING_EXTRA = "missing_extra"
+    UNWRITABLE = "unwritable"
+    DESTINATION_REFUSED = "destination_refused"
+    CLOUD_MODEL = "cloud_model"
+    SERVER_UNREACHABLE = "server_unreachable"
+    SERVER_ERROR = "server_error"
+    TIMEOUT = "timeout"
+    REPLY_TOO_LARGE = "reply_too_large"
+    MODEL_NOT_INSTALLED = "model_not_installed"
+    MODEL_CHANGED = "model_changed"
+    NO_VISION = "no_vision"
+    CONTEXT_OVERFLOW = "context_overflow"
+    OUTPUT_CUT_OFF = "output_cut_off"
+    INVALID_OUTPUT = "invalid_output"
+    NOT_RECORDED = "not_recorded"
+    SEARCH_FAILED = "search_failed"
+    SEARCH_KEY_REFUSED = "search_key_refused"
+    SEARCH_RATE_LIMITED = "search_rate_limited"
+    SEARCH_QUOTA_SPENT = "search_quota_spent"
+    DATABASE_UNREACHABLE = "database_unreachable"
+    QUERY_FAILED = "query_failed"
+    DATA_CHANGED = "data_changed"
+    SOURCE_MISSING = "source_missing"
+    SOURCE_OUTSIDE_ROOT = "source_outside_root"
+    SOURCE_CHANGED = "source_changed"
+    SOURCE_UNREADABLE = "source_unreadable"
+    SOURCE_UNSUPPORTED = "source_unsupported"
+    SOURCE_TOO_LARGE = "source_too_large"
+    TOO_MANY_PAGES = "too_many_pages"
+    ARM_FAILED = "arm_failed"
+
+    @property
+    def remedy(self) -> str:
+        """What an operator should do. It is fixed text, so it is safe in any report."""
+        return _REMEDIES[self]
+
+
+_REMEDIES = {
+    Cause.BAD_INPUT: "Correct the setting or file.",
+    Cause.MISSING_EXTRA: "Install the missing extra.",
+    Cause.UNWRITABLE: "Free some space, or name a folder that you can write to.",
+    Cause.DESTINATION_REFUSED: "Point OLLAMA_HOST straight at a loopback or private address.",
+    Cause.CLOUD_MODEL: "Name a model whose weights are on your own server.",
+    Cause.SERVER_UNREACHABLE: "Start the model server, or correct OLLAMA_HOST.",
+    Cause.SERVER_ERROR: "Read the model server's log.",
+    Cause.TIMEOUT: "Check that the server responds, or raise --timeout.",
+    Cause.REPLY_TOO_LARGE: "Check that the address is the service that you meant.",
+    Cause.MODEL_NOT_INSTALLED: "Install the model (ollama pull NAME), or correct its name.",
+    Cause.MODEL_CHANGED: "Run again while nobody replaces the model.",
+    Cause.NO_VISION: "Name a vision model, or pass --text-only.",
+    Cause.CONTEXT_OVERFLOW: "Raise --context-size.",
+    Cause.OUTPUT_CUT_OFF: "Raise --output-limit, unless the model is repeating itself.",
+    Cause.INVALID_OUTPUT: "The model does not keep to the answer format; try another.",
+    Cause.NOT_RECORDED: "The prompt, data or settings differ from the recording; record again.",
+    Cause.SEARCH_FAILED: "Check the search provider.",
+    Cause.SEARCH_KEY_REFUSED: "Correct BRAVE_SEARCH_API_KEY.",
+    Cause.SEARCH_RATE_LIMITED: "Wait for the search provider's limit to reset.",
+    Cause.SEARCH_QUOTA_SPENT: "Raise the search plan's cap, or use --catalog.",
+    Cause.DATABASE_UNREACHABLE: "Start the database, or correct DATABASE_URL.",
+    Cause.QUERY_FAILED: "Check the tables and their grants, or pass your own with --queries.",
+    Cause.DATA_CHANGED: "Run again while nobody edits the data or its reviewers.",
+    Cause.SOURCE_MISSING: "Put the file under RECEIPT_ROOT, or correct that setting.",
+    Cause.SOURCE_OUTSIDE_ROOT: "Move the file itself under RECEIPT_ROOT.",
+    Cause.SOURCE_CHANGED: "Restore the file that was read by OCR, or ingest it again.",
+    Cause.SOURCE_UNREADABLE: "Save the document again, without a password.",
+    Cause.SOURCE_UNSUPPORTED: "Convert the document to PDF, JPEG, PNG or plain text.",
+    Cause.SOURCE_TOO_LARGE: "Save the document at a smaller size.",
+    Cause.TOO_MANY_PAGES: "Split the document.",
+    Cause.ARM_FAILED: "Fix the function that was given as an arm.",
+}
+
+
+@frozen(kw_only=True)
+class Failure:
+    """An error kept as a value. `detail` may quote private text; `cause` never does."""
+
+    cause: Cause
+    detail: str = ""
+
+
+class CrossfootError(Exception):
+    """The base of every error that Crossfoot raises on purpose."""
+
+    def __init__(self, message: str, cause: Cause = Cause.BAD_INPUT) -> None:
+        super().__init__(message)
+        self.cause = cause
+
+    @property
+    def failure(self) -> Failure:
+        return Failure(cause=self.cause, detail=str(self))
+
+
+class InputError(CrossfootError):
+    """A setting, argument or file is wrong, so trying again cannot help."""
+
+
+class ServiceError(CrossfootError):
+    """A model server, search provider or database failed, or changed during the work."""
+
+
+class DocumentError(CrossfootError):
+    """One document cannot be read."""
+
+
+def require_extra(module: str, *, package: str, extra: str) -> None:
+    """Say how to install `crossfoot-<package>[<extra>]` unless `module` can be imported."""
+    if find_spec(module) is None:
+        raise InputError(
+            f"This needs the '{extra}' extra. In a Crossfoot checkout, run: "
+            f"uv pip install './packages/{package}[{extra}]'",
+            Cause.MISSING_EXTRA,
+        )

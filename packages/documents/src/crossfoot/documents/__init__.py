@@ -1,0 +1,1 @@
+"""Text, OCR and page images from receipts and invoices."""

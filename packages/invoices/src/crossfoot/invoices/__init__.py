@@ -1,0 +1,1 @@
+"""Read an invoice's header fields and decide whether a person must review it."""

@@ -1,0 +1,1 @@
+"""Extract the items in a supplier's message."""

@@ -1,0 +1,1 @@
+"""Versioned evaluation reports as JSON, text, Markdown and HTML."""

@@ -1,0 +1,1 @@
+"""Run the arms of a comparison over cases, with provenance checks."""

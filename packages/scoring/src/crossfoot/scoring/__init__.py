@@ -1,0 +1,1 @@
+"""Field metrics and paired verdicts."""

@@ -1,0 +1,1 @@
+"""Product search through Brave, SearXNG or a local catalogue."""

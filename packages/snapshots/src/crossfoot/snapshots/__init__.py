@@ -1,0 +1,1 @@
+"""Read-only snapshots of PostgreSQL, SQLite and files."""

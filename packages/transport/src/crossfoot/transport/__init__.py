@@ -1,0 +1,1 @@
+"""A guarded client for private model servers, with record and replay."""
