@@ -47,6 +47,7 @@ from ._models import (
 )
 from ._search import Hit, Query, Search
 from ._tables import Table, column_key, parse_table
+from ._text import printable
 
 __all__ = [
     "MIB",
@@ -93,6 +94,7 @@ __all__ = [
     "make_private_folder",
     "parse_json",
     "parse_table",
+    "printable",
     "read_json",
     "read_reply",
     "read_text",

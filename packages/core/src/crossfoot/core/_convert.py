@@ -84,8 +84,6 @@ def _check_depth(data: object) -> None:
 
 @cache
 def _converter(extra_keys: bool) -> "Converter":
-    from typing import get_origin
-
     import attrs
     from cattrs import Converter
     from cattrs.cols import homogenous_tuple_structure_factory, list_structure_factory
@@ -99,11 +97,11 @@ def _converter(extra_keys: bool) -> "Converter":
     converter.register_structure_hook_func(lambda t: t is bool, _only("true or false", bool))
     configure_union_passthrough(str | bool | int | float | None, converter)
     converter.register_structure_hook_factory(
-        lambda t: get_origin(t) is list,
+        lambda t: getattr(t, "__origin__", None) is list,
         lambda t: _only("a list", list, tuple, then=list_structure_factory(t, converter)),
     )
     converter.register_structure_hook_factory(
-        lambda t: get_origin(t) is tuple and t.__args__[-1] is ...,
+        lambda t: getattr(t, "__origin__", None) is tuple and t.__args__[-1] is ...,
         lambda t: _only(
             "a list", list, tuple, then=homogenous_tuple_structure_factory(t, converter)
         ),

@@ -1,1 +1,13 @@
 """A guarded client for private model servers, with record and replay."""
+
+from ._live import LiveModel
+from ._recordings import RecordedModel, Recordings, request_key
+from ._server import ModelServer
+
+__all__ = [
+    "LiveModel",
+    "ModelServer",
+    "RecordedModel",
+    "Recordings",
+    "request_key",
+]
