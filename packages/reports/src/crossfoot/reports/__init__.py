@@ -1,1 +1,22 @@
 """Versioned evaluation reports as JSON, text, Markdown and HTML."""
+
+from ._html import render_html
+from ._storage import EarlierRun, load_earlier, new_run_folder, new_run_id, report_json, save_report
+from ._summary import Against, CaseSummary, Summary, Table
+from ._text import render_markdown, render_terminal
+
+__all__ = [
+    "Against",
+    "CaseSummary",
+    "EarlierRun",
+    "Summary",
+    "Table",
+    "load_earlier",
+    "new_run_folder",
+    "new_run_id",
+    "render_html",
+    "render_markdown",
+    "render_terminal",
+    "report_json",
+    "save_report",
+]
