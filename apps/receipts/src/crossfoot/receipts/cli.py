@@ -1,0 +1,30 @@
+"""The `crossfoot-receipts` command line."""
+
+import sys
+
+import typer
+
+from .commands import cases, doctor, evaluate, identify, ingest
+
+app = typer.Typer(
+    help="Compare models on identifying the products on receipts.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    # Rich tracebacks can show local variables, which hold users' text.
+    pretty_exceptions_enable=False,
+)
+app.command("eval")(evaluate.command)
+app.command("ingest")(ingest.command)
+app.command("cases")(cases.command)
+app.command("identify")(identify.command)
+app.command("doctor")(doctor.command)
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        from crossfoot.runner import report_error
+
+        sys.exit(report_error(error, sys.stderr))
