@@ -1,7 +1,15 @@
 """Versioned evaluation reports as JSON, text, Markdown and HTML."""
 
 from ._html import render_html
-from ._storage import EarlierRun, load_earlier, new_run_folder, new_run_id, report_json, save_report
+from ._storage import (
+    EarlierRun,
+    load_earlier,
+    new_run_folder,
+    new_run_id,
+    report_json,
+    save_report,
+    show_report,
+)
 from ._summary import Against, CaseSummary, Summary, Table
 from ._text import render_markdown, render_terminal
 
@@ -19,4 +27,5 @@ __all__ = [
     "render_terminal",
     "report_json",
     "save_report",
+    "show_report",
 ]

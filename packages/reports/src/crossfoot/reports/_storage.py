@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from attrs import frozen
 
@@ -13,6 +13,7 @@ from crossfoot.core import (
     MIB,
     InputError,
     make_private_folder,
+    printable,
     read_json,
     structure,
     unstructure,
@@ -22,7 +23,7 @@ from crossfoot.core import (
 from crossfoot.scoring import judge
 
 from ._summary import Against, CaseSummary, Summary
-from ._text import render_markdown
+from ._text import render_markdown, render_terminal
 
 FORMAT = 1
 _MAX_REPORT_BYTES = 1024 * MIB
@@ -106,3 +107,22 @@ def save_report(
     write_private(folder / "summary.md", render_markdown(summary))
     write_private(folder / "report.html", render_html(summary) if page is None else page)
     write_private(folder / "report.json", report_json(folder.name, report, summary))
+
+
+def show_report(
+    run_id: str,
+    report: object,
+    summary: Summary,
+    folder: Path | None,
+    as_json: bool,
+    stdout: TextIO,
+    stderr: TextIO,
+) -> None:
+    """Show one screen, or JSON and nothing else, and say where the report was saved."""
+    saved = [f"Report: {printable(str(folder / 'report.html'))}"] if folder else []
+    if as_json:
+        stdout.write(report_json(run_id, report, summary) + "\n")
+        stderr.writelines(f"{printable(line)}\n" for line in (*summary.notices, *saved))
+    else:
+        screen = render_terminal(summary, colour=stdout.isatty())
+        stdout.write("\n\n".join([screen, *saved]) + "\n")
