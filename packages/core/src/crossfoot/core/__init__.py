@@ -12,6 +12,7 @@ from ._errors import (
     require_extra,
 )
 from ._evidence import CheckResult, ItemEvidence, Reading
+from ._excerpts import FieldValue, Label, ReviewedExcerpt, fold_text
 from ._files import (
     MIB,
     make_private_folder,
@@ -45,12 +46,14 @@ from ._models import (
     Sampling,
     Usage,
 )
+from ._numerals import MULTIPLIERS, read_numeral, read_shorthand
 from ._search import Hit, Query, Search
 from ._tables import Table, column_key, parse_table
 from ._text import printable
 
 __all__ = [
     "MIB",
+    "MULTIPLIERS",
     "Box",
     "Candidate",
     "Cause",
@@ -64,12 +67,14 @@ __all__ = [
     "DocumentError",
     "DocumentText",
     "Failure",
+    "FieldValue",
     "Hit",
     "Identification",
     "Image",
     "InputError",
     "ItemEvidence",
     "Journal",
+    "Label",
     "Message",
     "Model",
     "ModelAttempt",
@@ -79,6 +84,7 @@ __all__ = [
     "Reading",
     "Reread",
     "ReviewReason",
+    "ReviewedExcerpt",
     "Row",
     "Sampling",
     "Search",
@@ -91,12 +97,15 @@ __all__ = [
     "Usage",
     "column_key",
     "digest",
+    "fold_text",
     "make_private_folder",
     "parse_json",
     "parse_table",
     "printable",
     "read_json",
+    "read_numeral",
     "read_reply",
+    "read_shorthand",
     "read_text",
     "read_toml",
     "require_extra",
