@@ -12,7 +12,14 @@ from ._errors import (
     require_extra,
 )
 from ._evidence import CheckResult, ItemEvidence, Reading
-from ._excerpts import FieldValue, Label, ReviewedExcerpt, fold_text
+from ._excerpts import (
+    MAX_EXCERPT_CHARACTERS,
+    MAX_ITEMS,
+    FieldValue,
+    Label,
+    ReviewedExcerpt,
+    fold_text,
+)
 from ._files import (
     MIB,
     make_private_folder,
@@ -52,6 +59,8 @@ from ._tables import Table, column_key, parse_table
 from ._text import printable
 
 __all__ = [
+    "MAX_EXCERPT_CHARACTERS",
+    "MAX_ITEMS",
     "MIB",
     "MULTIPLIERS",
     "Box",

@@ -6,6 +6,9 @@ from typing import TypeAlias
 
 from attrs import field, frozen
 
+MAX_EXCERPT_CHARACTERS = 65_536
+MAX_ITEMS = 300
+
 FieldValue: TypeAlias = str | int | float | bool
 
 Label: TypeAlias = Mapping[str, tuple[FieldValue | None, ...]]

@@ -1,1 +1,25 @@
 """Extract the items in a supplier's message."""
+
+from ._examples import Example, ExampleBank, independent_teaching
+from ._extract import ExtractedItem, Extraction, extract_offers
+from ._fields import Field, FieldType, load_fields, phone_fields
+from ._labels import conform_labels, infer_fields
+from ._prompt import prompt_digest
+from ._support import Wording
+
+__all__ = [
+    "Example",
+    "ExampleBank",
+    "ExtractedItem",
+    "Extraction",
+    "Field",
+    "FieldType",
+    "Wording",
+    "conform_labels",
+    "extract_offers",
+    "independent_teaching",
+    "infer_fields",
+    "load_fields",
+    "phone_fields",
+    "prompt_digest",
+]

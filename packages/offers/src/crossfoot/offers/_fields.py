@@ -1,0 +1,137 @@
+"""The fields to extract, as users declare them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from attrs import field, frozen
+
+from crossfoot.core import FieldValue, InputError, column_key, fold_text, read_toml, structure
+
+MAX_FIELDS = 200
+
+
+class FieldType(StrEnum):
+    TEXT = "text"
+    NUMBER = "number"
+    INTEGER = "integer"
+    BOOLEAN = "boolean"
+
+
+@frozen(kw_only=True, cache_hash=True)
+class Field:
+    name: str
+    type: FieldType = FieldType.TEXT
+    values: tuple[FieldValue, ...] = field(default=(), converter=tuple[FieldValue, ...])
+    """The only values allowed, if there are any."""
+    hint: str = ""
+    units: Mapping[str, float] = field(factory=dict, hash=False)
+    """Lower-case words that may follow a number, and what each multiplies it by."""
+    spellings: Mapping[str, Sequence[str]] = field(factory=dict, hash=False)
+    """For a value, other words in an excerpt that support it."""
+
+    @property
+    def numeric(self) -> bool:
+        return self.type in (FieldType.NUMBER, FieldType.INTEGER)
+
+
+@frozen(kw_only=True)
+class _Declaration:
+    type: str = "text"
+    values: tuple[str | int | float | bool, ...] = ()
+    hint: str = ""
+    units: dict[str, float] = field(factory=dict)
+    spellings: dict[str, list[str]] = field(factory=dict)
+
+
+_TYPES = {
+    name: kind
+    for kind, names in (
+        (FieldType.TEXT, "text string str enum"),
+        (FieldType.NUMBER, "number float decimal"),
+        (FieldType.INTEGER, "integer int"),
+        (FieldType.BOOLEAN, "boolean bool"),
+    )
+    for name in names.split()
+}
+_KEY_SYNONYMS = {
+    "allowed": "values",
+    "allowedvalues": "values",
+    "choices": "values",
+    "enum": "values",
+    "description": "hint",
+}
+_VALUE_TYPES = {
+    FieldType.TEXT: (str,),
+    FieldType.NUMBER: (int, float),
+    FieldType.INTEGER: (int,),
+    FieldType.BOOLEAN: (bool,),
+}
+
+
+def phone_fields() -> tuple[Field, ...]:
+    """The bundled fields for wholesale offers of phones."""
+    return load_fields(Path(__file__).with_name("data") / "phones.toml")
+
+
+def load_fields(path: Path) -> tuple[Field, ...]:
+    """Read a TOML file with one table a field. Raises `InputError` naming the table at fault."""
+    tables = _field_tables(read_toml(path))
+    fields = tuple(_declared(name, table, f"{path}, [{name}]") for name, table in tables)
+    check_fields(fields, str(path))
+    return fields
+
+
+def check_fields(fields: Sequence[Field], where: str) -> None:
+    if not 0 < len(fields) <= MAX_FIELDS:
+        raise InputError(f"{where}: there must be 1 to {MAX_FIELDS} fields")
+    seen = set()
+    for declared in fields:
+        key = field_key(declared.name)
+        if not key or key in seen:
+            raise InputError(f"{where}: the field name {declared.name!r} is blank or repeated")
+        seen.add(key)
+
+
+def field_key(name: str) -> str:
+    """What two spellings of one field's name share, such as `Model name` and `model_name`."""
+    return "".join(letter for letter in fold_text(name) if letter not in " _-")
+
+
+def _field_tables(document: dict[str, Any]) -> list[tuple[str, object]]:
+    """`[price]`, `[fields.price]` and `[[fields]]` with a name all declare a field."""
+    match list(document.items()):
+        case [("fields" | "field", dict(inner))] if all(type(t) is dict for t in inner.values()):
+            return list(inner.items())
+        case [("fields" | "field", list(inner))] if all(type(t) is dict for t in inner):
+            return [(str(table.get("name", "")), table) for table in inner]
+    return list(document.items())
+
+
+def _declared(name: str, table: object, where: str) -> Field:
+    if not isinstance(table, dict):
+        raise InputError(f"{where}: write each field as a table, with its name in brackets")
+    keys = {_KEY_SYNONYMS.get(column_key(key), key.lower()): value for key, value in table.items()}
+    if len(keys) < len(table) or keys.pop("name", name) != name:
+        raise InputError(f"{where}: a key is given twice, or 'name' is not the table's name")
+    declared = structure(keys, _Declaration, where)
+    kind = _TYPES.get(fold_text(declared.type))
+    if kind is None:
+        raise InputError(f"{where}: the type must be one of {', '.join(FieldType)}")
+    if any(type(value) not in _VALUE_TYPES[kind] for value in declared.values):
+        raise InputError(f"{where}: each allowed value must have the field's type, {kind}")
+    numbers = [*declared.units.values(), *declared.values]
+    if any(isinstance(number, float) and not math.isfinite(number) for number in numbers):
+        raise InputError(f"{where}: inf and nan are not allowed")
+    if declared.units and kind not in (FieldType.NUMBER, FieldType.INTEGER):
+        raise InputError(f"{where}: only a number or an integer has units")
+    return Field(
+        name=name.strip(),
+        type=kind,
+        values=declared.values,
+        hint=" ".join(declared.hint.split()),
+        units={fold_text(unit): factor for unit, factor in declared.units.items()},
+        spellings=declared.spellings,
+    )

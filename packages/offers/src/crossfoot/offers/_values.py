@@ -1,0 +1,80 @@
+"""From what a model or a reviewer wrote to a value of the field's type."""
+
+import math
+import re
+
+from crossfoot.core import MULTIPLIERS, FieldValue, fold_text, read_numeral
+
+from ._fields import Field, FieldType
+
+_NOTHING = frozenset({"", "null", "n/a"})
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+_MAX_PRINTED_LENGTH = 64
+_CURRENCIES = "rs pkr inr usd aed dh dhs eur gbp sar rupees rupay dollars dirhams euros"
+_MEASURES = "x pc pcs piece pieces unit units set sets qty each gb"
+# An unknown word might scale the number, so only these are passed over.
+_NEUTRAL_WORDS = frozenset(f"{_CURRENCIES} {_MEASURES}".split())
+_PRINTED = re.compile(
+    r"[@×$€£¥₹ ]*(?:(?P<before>[^\W\d]+)[.:]? ?)?(?P<numeral>-?\d(?:[\d.,' ]*\d)?)"
+    r" ?(?P<unit>[^\W\d]*)(?: (?P<after>[^\W\d]+))?(?:/[-=]|[ .×$€£¥₹])*"
+)
+
+
+def typed_value(field: Field, raw: object) -> FieldValue | None:
+    """The value, or None for no value. Raises `ValueError`, which never quotes `raw`."""
+    if raw is None:
+        return None
+    if not isinstance(raw, str | int | float) or (type(raw) is float and not math.isfinite(raw)):
+        raise ValueError("is not a single value")
+    if isinstance(raw, str) and raw.strip().lower() in _NOTHING:
+        return _allowed(field, raw)
+    value = _converted(field, raw)
+    if not field.values:
+        return value
+    if (allowed := _allowed(field, value)) is None:
+        raise ValueError("is not among the allowed values")
+    return allowed
+
+
+def read_printed(field: Field, text: str) -> tuple[int | float, ...]:
+    """The readings of one printed number, such as `Rs 1,18,000/-`, `x15` or `1.2 lac`."""
+    found = len(text) <= _MAX_PRINTED_LENGTH and _PRINTED.fullmatch(fold_text(text))
+    if not found or not {found["before"], found["after"]} - {None} <= _NEUTRAL_WORDS:
+        return ()
+    factor = unit_factor(field, found["unit"])
+    if factor is None and found["unit"] and found["unit"] not in _NEUTRAL_WORDS:
+        return ()
+    return read_numeral(found["numeral"], factor or 1)
+
+
+def unit_factor(field: Field, word: str) -> float | None:
+    return field.units.get(word, MULTIPLIERS.get(word))
+
+
+def _converted(field: Field, raw: FieldValue) -> FieldValue:
+    if field.type is FieldType.BOOLEAN:
+        if (truth := _BOOLEANS.get(str(raw).strip().lower())) is None:
+            raise ValueError("is not true or false")
+        return truth
+    if isinstance(raw, bool):
+        raise ValueError("is true or false")
+    if field.type is FieldType.TEXT:
+        return str(raw).strip()
+    readings = read_printed(field, raw) if isinstance(raw, str) else (raw,)
+    whole = [int(number) for number in readings if number == int(number)]
+    if field.type is FieldType.INTEGER and not whole:
+        raise ValueError("is not a whole number")
+    if not readings:
+        raise ValueError("is not a number")
+    return whole[0] if field.type is FieldType.INTEGER or readings[0] in whole else readings[0]
+
+
+def _allowed(field: Field, value: FieldValue) -> FieldValue | None:
+    if value in field.values:
+        return value
+    key = _option_key(value)
+    return next((option for option in field.values if _option_key(option) == key), None)
+
+
+def _option_key(value: FieldValue) -> FieldValue:
+    return fold_text(re.sub("[-_]", " ", value)) if isinstance(value, str) else value

@@ -1,0 +1,126 @@
+"""Which of one case's predicted values are right."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal, TypeAlias
+
+from attrs import frozen
+
+from crossfoot.core import FieldValue, Label, fold_text, read_shorthand
+
+from ._matching import best_pairs
+
+Prediction: TypeAlias = Mapping[str, FieldValue | None]
+Mark: TypeAlias = Literal["correct", "wrong", "missing", "spurious", "unsupported", "predicted"]
+
+
+@frozen(kw_only=True)
+class CaseScore:
+    marks: Counter[tuple[str, Mark]]
+    """How many values of each field got each mark. It holds no value."""
+    expected_items: int
+    predicted_items: int
+    missing_items: int
+    extra_items: int
+    failed: bool
+
+    @property
+    def fraction(self) -> tuple[int, int]:
+        """The values right, over those scored plus the spurious ones and the extra items."""
+        right, total = 0, self.extra_items
+        for (_, mark), count in self.marks.items():
+            right += count * (mark == "correct")
+            total += count * (mark not in ("unsupported", "predicted"))
+        return right, total
+
+    @property
+    def score(self) -> float:
+        right, total = self.fraction
+        return right / total if total else float(not self.failed)
+
+
+def score_case(
+    expected: Sequence[Label],
+    predicted: Sequence[Prediction] | None,
+    *,
+    unsupported: Iterable[str] = (),
+    exact: bool = False,
+) -> CaseScore:
+    """Score one case. `predicted` is None for a failure, which misses every expected value.
+
+    `unsupported` names the field of each value that failed the support check.
+    """
+    answers = [_stated(item, exact) for item in predicted or ()]
+    pairs = _paired(expected, answers, exact)
+    marks: Counter[tuple[str, Mark]] = Counter()
+    missing_items = 0
+    for position, label in enumerate(expected):
+        found = list(_marks(label, answers[pairs[position]] if position in pairs else {}, exact))
+        marks.update(found)
+        missing_items += bool(found) and position not in pairs
+    marks.update([(name, "predicted") for answer in answers for name in answer])
+    marks.update([(name, "unsupported") for name in unsupported])
+    return CaseScore(
+        marks=marks,
+        expected_items=len(expected),
+        predicted_items=len(answers),
+        missing_items=missing_items,
+        extra_items=len(answers) - len(pairs),
+        failed=predicted is None,
+    )
+
+
+def _stated(item: Prediction, exact: bool) -> dict[str, FieldValue]:
+    return {name: value for name, value in item.items() if not _absent(value, exact)}  # type: ignore[misc]
+
+
+def _absent(value: FieldValue | None, exact: bool) -> bool:
+    return value is None or (not exact and isinstance(value, str) and not value.strip())
+
+
+def _paired(
+    expected: Sequence[Label], answers: Sequence[Mapping[str, FieldValue]], exact: bool
+) -> dict[int, int]:
+    """Most values right, then fewest spurious, missing and wrong, so that order cannot matter."""
+    if len(expected) == len(answers) == 1:
+        return {0: 0}
+    base = sum(map(len, expected)) + 1
+    weights = {"correct": base**3, "spurious": -(base**2), "missing": -base, "wrong": -1}
+
+    def worth(label: Label, answer: Mapping[str, FieldValue]) -> int:
+        return sum(weights[mark] for _, mark in _marks(label, answer, exact))
+
+    unpaired = [worth(label, {}) for label in expected]
+    return best_pairs(
+        [
+            [worth(label, answer) - alone for answer in answers]
+            for label, alone in zip(expected, unpaired, strict=True)
+        ]
+    )
+
+
+def _marks(
+    label: Label, answer: Mapping[str, FieldValue], exact: bool
+) -> Iterator[tuple[str, Mark]]:
+    for name, accepted in label.items():
+        values = [value for value in accepted if value is not None and not _absent(value, exact)]
+        if name not in answer:
+            if len(values) == len(accepted):
+                yield name, "missing"
+        elif not values:
+            yield name, "spurious"
+        else:
+            right = any(_same(value, answer[name], exact) for value in values)
+            yield name, "correct" if right else "wrong"
+
+
+def _same(want: FieldValue, got: FieldValue, exact: bool) -> bool:
+    if want == got:
+        return isinstance(want, bool) is isinstance(got, bool)
+    if exact or not (isinstance(want, str) or isinstance(got, str)):
+        return False
+    text, other = (want, got) if isinstance(want, str) else (got, want)
+    folded = fold_text(str(text))
+    if isinstance(other, str | bool):
+        return folded == fold_text(str(other))
+    return read_shorthand(folded)[:1] == (other,)

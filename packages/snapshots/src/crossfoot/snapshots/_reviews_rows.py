@@ -1,0 +1,122 @@
+"""One reviewed row, checked. No message quotes an excerpt or a value."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from crossfoot.core import (
+    MAX_EXCERPT_CHARACTERS,
+    MAX_ITEMS,
+    FieldValue,
+    InputError,
+    Label,
+    ReviewedExcerpt,
+    column_key,
+    digest,
+    parse_json,
+)
+
+COLUMNS = ("id", "conversation", "partition", "excerpt", "items")
+TEACHING, HOLDOUT = "teaching", "holdout"
+
+Row = tuple[str, Mapping[str, Any]]
+"""A row's place, for messages, and its columns."""
+
+_MAX_ID_LENGTH = 200
+_MAX_ALTERNATIVES = 100
+
+
+def json_rows(text: str, where: str, required: Iterable[str]) -> Iterator[Row]:
+    """One object a line, or else one array of objects."""
+    if text.lstrip().startswith("["):
+        rows = ((f"{where}, entry {n}", row) for n, row in enumerate(parse_json(text, where), 1))
+    else:
+        lines = ((f"{where}, line {n}", line) for n, line in enumerate(text.split("\n"), 1))
+        rows = ((at, parse_json(line.strip("\ufeff"), at)) for at, line in lines if line.strip())
+    wanted = set(required)
+    for place, row in rows:
+        if not isinstance(row, dict):
+            raise InputError(f"{place}: expected an object")
+        if not wanted <= row.keys():
+            row = {column_key(key): value for key, value in row.items()}
+        if missing := sorted(wanted - row.keys()):
+            raise InputError(f"{place}: '{missing[0]}' is missing")
+        yield place, row
+
+
+def with_ids(rows: Iterable[Row]) -> Iterator[tuple[str, str, Mapping[str, Any]]]:
+    """Each row with its id in front, which must be its own."""
+    places: dict[str, str] = {}
+    for place, row in rows:
+        name = text_of(row, "id", place).strip()
+        if not 0 < len(name) <= _MAX_ID_LENGTH:
+            raise InputError(f"{place}: 'id' must have 1 to {_MAX_ID_LENGTH} characters")
+        if name in places:
+            raise InputError(f"{place}: the id {name} is also used at {places[name]}")
+        places[name] = place
+        yield name, place, row
+
+
+def partition_of(row: Mapping[str, Any]) -> str:
+    return column_key(str(row["partition"]))
+
+
+def reviewed_excerpt(name: str, place: str, row: Mapping[str, Any]) -> ReviewedExcerpt:
+    text = text_of(row, "excerpt", place).replace("\r\n", "\n").strip()
+    if not 0 < len(text) <= MAX_EXCERPT_CHARACTERS:
+        raise InputError(f"{place}: 'excerpt' must have 1 to {MAX_EXCERPT_CHARACTERS:,} characters")
+    items = labels(row["items"], place)
+    return ReviewedExcerpt(
+        id=name,
+        version=text_of(row, "version", place)[:_MAX_ID_LENGTH] or digest([text, items])[:12],
+        conversation=text_of(row, "conversation", place),
+        text=text,
+        items=items,
+        place=place,
+    )
+
+
+def text_of(row: Mapping[str, Any], column: str, place: str) -> str:
+    value = row.get(column)
+    if isinstance(value, dict | list | bool | bytes):
+        raise InputError(f"{place}: '{column}' must be text")
+    return "" if value is None else str(value)
+
+
+def labels(items: object, place: str) -> tuple[Label, ...]:
+    return tuple(
+        {name: _accepted(value, name, place) for name, value in item.items()}
+        for item in _objects(items, place)
+    )
+
+
+def predictions(items: object, place: str) -> tuple[dict[str, FieldValue | None], ...]:
+    """A list or an object becomes its JSON, so offering several values is simply wrong."""
+    return tuple(
+        {
+            name: json.dumps(value) if isinstance(value, list | dict) else value
+            for name, value in item.items()
+        }
+        for item in _objects(items, place)
+    )
+
+
+def _objects(items: object, place: str) -> list[dict[str, Any]]:
+    if isinstance(items, str):
+        items = parse_json(items, f"{place}, 'items'")
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise InputError(f"{place}: 'items' must be a list of objects")
+    if len(items) > MAX_ITEMS:
+        raise InputError(f"{place}: more than {MAX_ITEMS} items; split the excerpt")
+    return items
+
+
+def _accepted(value: Any, name: str, place: str) -> tuple[FieldValue | None, ...]:
+    accepted = tuple(value) if isinstance(value, list) else (value,)
+    if not 0 < len(accepted) <= _MAX_ALTERNATIVES:
+        raise InputError(f"{place}: '{name}' must list 1 to {_MAX_ALTERNATIVES} alternatives")
+    for one in accepted:
+        if isinstance(one, list | dict) or (isinstance(one, float) and not math.isfinite(one)):
+            raise InputError(f"{place}: '{name}' must be a value, null, or a list of those")
+    return accepted
