@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Callable
+from enum import StrEnum
 from functools import cache
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
@@ -38,7 +39,14 @@ def structure(data: object, kind: type[T], where: str, *, extra_keys: bool = Fal
 
     try:
         return _converter(extra_keys).structure(data, kind)
-    except (BaseValidationError, AttributeError, KeyError, TypeError, ValueError) as error:
+    except (
+        BaseValidationError,
+        AttributeError,
+        KeyError,
+        OverflowError,
+        TypeError,
+        ValueError,
+    ) as error:
         problems = transform_error(error, format_exception=_describe)
         raise InputError(f"{where}: {'; '.join(problems[:5])}") from None
 
@@ -91,10 +99,11 @@ def _converter(extra_keys: bool) -> "Converter":
 
     converter = Converter(forbid_extra_keys=not extra_keys)
     # cattrs would turn 12.99 into 12, "false" into True, null into "None" and "ab" into ["a", "b"].
-    converter.register_structure_hook_func(lambda t: t is str, _only("text", str))
-    converter.register_structure_hook_func(lambda t: t is int, _only("a whole number", int))
-    converter.register_structure_hook_func(lambda t: t is float, _only("a number", int, float))
-    converter.register_structure_hook_func(lambda t: t is bool, _only("true or false", bool))
+    converter.register_structure_hook(str, _only("text", str))
+    converter.register_structure_hook(int, _only("a whole number", int))
+    converter.register_structure_hook(float, _only("a number", int, float))
+    converter.register_structure_hook(bool, _only("true or false", bool))
+    converter.register_unstructure_hook(StrEnum, str)
     configure_union_passthrough(str | bool | int | float | None, converter)
     converter.register_structure_hook_factory(
         lambda t: getattr(t, "__origin__", None) is list,
@@ -114,12 +123,12 @@ def _converter(extra_keys: bool) -> "Converter":
 
 
 def _only(
-    name: str, *types: type, then: Callable[[Any, Any], Any] | None = None
+    name: str, *types: type, then: Callable[[Any, Any], Any] = lambda value, kind: kind(value)
 ) -> Callable[[Any, Any], Any]:
     def hook(value: object, kind: object) -> object:
         if type(value) not in types:
             raise TypeError(f"expected {name}")
-        return then(value, kind) if then else value
+        return then(value, kind)
 
     return hook
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from crossfoot.core import Cause, InputError, ServiceError, parse_json, read_reply
 
+from ._deadline import bound_reads, deadline
 from ._destination import Destination
 
 if TYPE_CHECKING:
@@ -62,12 +63,12 @@ class Connection:
     ) -> dict[str, Any]:
         import httpx
 
-        deadline = time.monotonic() + timeout
+        deadline.set(time.monotonic() + timeout)
         try:
             response = self._send(method, path, content, timeout)
             try:
                 assert isinstance(response.stream, httpx.SyncByteStream)
-                body = read_reply(response.stream, deadline=deadline)
+                body = read_reply(response.stream, deadline=deadline.get())
             finally:
                 response.close()
         except httpx.TimeoutException:
@@ -102,6 +103,7 @@ class Connection:
         extensions = {
             "timeout": waits | {"connect": min(timeout, _CONNECT_SECONDS)},
             "sni_hostname": to.name,
+            "trace": bound_reads,
         }
         for url in self._urls[path]:
             request = httpx.Request(
@@ -116,9 +118,9 @@ class Connection:
         )
 
 
-def _refusal(status: int, text: str) -> ServiceError:
+def _refusal(status: int, text: str) -> InputError | ServiceError:
     if 300 <= status < 400:
-        return ServiceError(
+        return InputError(
             "The model server answered with a redirect, which is never followed.",
             Cause.DESTINATION_REFUSED,
         )

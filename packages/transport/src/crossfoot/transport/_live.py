@@ -45,6 +45,8 @@ class LiveModel:
         self.limits = evolve(limits, context_tokens=context)
 
     def chat(self, request: ChatRequest) -> ChatReply:
+        if self._changed:
+            self.recheck()
         if self.identity.vision is False and any(message.images for message in request.messages):
             # Ollama would answer 200, with an invented description.
             raise ServiceError(f"{self.name} cannot see images.", Cause.NO_VISION)
