@@ -48,7 +48,11 @@ def load_settings(
 ) -> Settings:
     """An env file that is named must exist. `default_env_file` is read only if it does."""
     given = {key: environment[key] for key in (*_KEYS, _ENV_FILE) if key in environment}
+    key = ""
     for assignment in assignments:
+        if key.upper() == "RECEIPT_ROOT" and "=" not in assignment:
+            given["RECEIPT_ROOT"] += f" {assignment}"  # The shell split a path at its space.
+            continue
         key, equals, value = assignment.partition("=")
         if not equals or key.upper() not in (*_KEYS, _ENV_FILE):
             # Only the name is quoted, since the value may be a secret.
