@@ -1,0 +1,205 @@
+"""The labelled sums of a page: which amount is a total, a tax, a payment, and so on."""
+
+from collections.abc import Iterator
+from enum import StrEnum, auto
+from functools import lru_cache
+
+from attrs import frozen
+
+from ._amounts import Amount, find_rates
+from ._labels import Label, Tag, read_label
+from ._money import to_minor
+from ._page import Line, Page
+
+_LONGEST_LABEL = 120
+_MOST_AMOUNTS = 8
+_WHOLE = (Tag.TOTAL, Tag.GRAND, Tag.DUE, Tag.SUBTOTAL, Tag.AMOUNT, Tag.GROSS)
+
+
+class Role(StrEnum):
+    GRAND = auto()
+    """A total that says that it is the last word: "Grand total", "Total incl. VAT"."""
+    TOTAL = auto()
+    DUE = auto()
+    SUBTOTAL = auto()
+    NET = auto()
+    VAT = auto()
+    DISCOUNT = auto()
+    CHARGE = auto()
+    TIP = auto()
+    ROUNDING = auto()
+    CASH = auto()
+    PAID = auto()
+    PREPAID = auto()
+    CHANGE = auto()
+
+
+@frozen(kw_only=True)
+class Figure:
+    role: Role
+    minor: int
+    line: int
+    clear: bool
+    """False for a label with strange words or two meanings. It can agree, but never object."""
+    rate: int | None = None
+    mark: str | None = None
+
+
+@lru_cache(maxsize=4096)
+def roles_of(label: Label) -> tuple[Role, ...]:
+    """What an amount with this label can be."""
+    tags, at = label.tags, label.position
+    whole = at(*_WHOLE)
+    has_whole = whole < len(label.phrases)
+    if Tag.ASIDE in tags or Tag.TAX_ID in tags or Tag.CONTACT in tags:
+        return ()
+    if Tag.CHANGE in tags:
+        return (Role.CHANGE,)
+    if Tag.COUNT in tags and whole < at(Tag.COUNT):
+        return ()
+    for tag, role in _ADJUSTMENTS:
+        if tag in tags and at(tag) < at(Tag.TAX):
+            if whole < at(Tag.EXCLUDING) < at(tag):
+                return (Role.SUBTOTAL,)
+            if whole < at(Tag.INCLUDING) < at(tag):
+                return (Role.SUBTOTAL, Role.TOTAL)
+            return (role,)
+    if Tag.TAX in tags:
+        return _with_tax(label)
+    if Tag.PREPAID in tags:
+        return (Role.PREPAID,)
+    if Tag.CASH in tags:
+        return (Role.CASH,)
+    if Tag.CARD in tags or (Tag.PAID in tags and Tag.DUE not in tags):
+        return (Role.PAID,)
+    if Tag.DUE in tags:
+        return (Role.DUE,)
+    if Tag.NET in tags:
+        # "Net total" is the sum before tax in Britain, and the sum to pay in much of Asia.
+        return (Role.NET, Role.TOTAL) if has_whole and not label.foreign else (Role.NET,)
+    if Tag.SUBTOTAL in tags:
+        return (Role.SUBTOTAL,)
+    if Tag.GRAND in tags or {Tag.INVOICE, Tag.AMOUNT} <= tags:
+        return (Role.GRAND,)
+    if Tag.TOTAL in tags or {Tag.GROSS, Tag.AMOUNT} <= tags:
+        return (Role.TOTAL,)
+    return (Role.SUBTOTAL, Role.TOTAL) if has_whole else ()
+
+
+_ADJUSTMENTS = (
+    (Tag.ROUNDING, Role.ROUNDING),
+    (Tag.DISCOUNT, Role.DISCOUNT),
+    (Tag.TIP, Role.TIP),
+    (Tag.CHARGE, Role.CHARGE),
+)
+
+
+def _with_tax(label: Label) -> tuple[Role, ...]:
+    tags, at = label.tags, label.position
+    whole, tax = at(*_WHOLE), at(Tag.TAX)
+    if Tag.EXCLUDING in tags or at(Tag.NET) < tax:
+        return (Role.NET,)
+    if Tag.NET in tags:
+        return (Role.NET, Role.VAT)
+    if Tag.CONTAINS in tags:
+        return (Role.VAT,)
+    if Tag.INCLUDING in tags and whole < tax:
+        if at(Tag.INCLUDING) > tax:
+            return (Role.TOTAL, Role.VAT)  # "Total VAT included" is printed for both.
+        return (Role.SUBTOTAL,) if Tag.SUBTOTAL in tags else (Role.GRAND,)
+    if at(Tag.INCLUDING) < tax:
+        return (Role.VAT, Role.TOTAL)
+    return (Role.SUBTOTAL, Role.VAT) if at(Tag.SUBTOTAL) < tax else (Role.VAT,)
+
+
+def find_figures(page: Page, decimals: int, *, skip: frozenset[int] = frozenset()) -> list[Figure]:
+    """The figures in printed order. `skip` holds the lines of a tax table."""
+    figures: list[Figure] = []
+    for line in page.lines:
+        if not line.amounts:
+            found = _under_headings(page, line, skip) if line.label.names_a_sum else ()
+        elif line.index in skip:
+            continue
+        else:
+            found = _beside_labels(page, line)
+        for label, amount, index, rates in found:
+            minor = minor_of(amount, decimals)
+            roles = roles_of(label)
+            if minor is None:
+                continue
+            if roles == (Role.ROUNDING,) and abs(minor) >= max(10**decimals, 100):
+                roles = (Role.GRAND,)  # The rounded sum, not the difference.
+            clear = len(roles) == 1 and label.unknown <= (roles == (Role.VAT,) and bool(rates))
+            rate = rates[0] if len(set(rates)) == 1 else None
+            figures += [
+                Figure(role=role, minor=minor, line=index, clear=clear, rate=rate, mark=amount.mark)
+                for role in roles
+            ]
+    return figures
+
+
+def minor_of(amount: Amount, decimals: int) -> int | None:
+    # Three decimals are a weight or a unit price, or else thousands that were misjudged.
+    if decimals != 3 and amount.value.as_tuple().exponent == -3:
+        return None
+    return to_minor(amount.value, decimals)
+
+
+_Labelled = tuple[Label, Amount, int, list[int]]
+
+
+def _beside_labels(page: Page, line: Line) -> Iterator[_Labelled]:
+    if not line.label.tags - {Tag.FILLER}:
+        if not line.label.unknown and len(line.amounts) == 1 and line.index:
+            before = page.lines[line.index - 1]
+            if before.amounts and Tag.ROUNDING in before.label.tags:
+                yield before.label, line.amounts[0], line.index, []
+        return
+    amounts = line.amounts[-_MOST_AMOUNTS:]
+    groups: list[tuple[Label, str, list[Amount]]] = []
+    start = 0
+    for amount in amounts:
+        words = line.text[start : amount.start][-_LONGEST_LABEL:]
+        label = _nearest_label(words)
+        if groups and not roles_of(label) and not label.unknown and Tag.ASIDE not in label.tags:
+            groups[-1][2].append(amount)
+        else:
+            groups.append((label, words, [amount]))
+        start = amount.end
+    for label, words, group in groups:
+        if len(group) > 1 and label.unknown:
+            continue  # An item with its price and its sum.
+        rates = line.rates if len(groups) == 1 else find_rates(words)
+        # A sum may be repeated in another currency; otherwise the last column holds it.
+        amount = group[0] if group[0].mark and group[0].mark != group[-1].mark else group[-1]
+        yield label, amount, line.index, rates
+
+
+def _nearest_label(words: str) -> Label:
+    """The label in the cells nearest to an amount. Those further left may be another column."""
+    cells = words.split("  ")
+    label = read_label(cells.pop())
+    for count in range(1, min(len(cells), 4) + 1):
+        wider = read_label(" ".join(words.split("  ")[-count - 1 :]))
+        has_own_value = cells[-count].rstrip()[-1:].isdigit()
+        is_foreign = wider.unknown > label.unknown or has_own_value or Tag.COUNT in wider.tags
+        if roles_of(label) and is_foreign:
+            break
+        label = wider
+    return label
+
+
+def _under_headings(page: Page, line: Line, skip: frozenset[int]) -> Iterator[_Labelled]:
+    if Tag.COLUMN in line.label.tags or Tag.SUMMARY in line.label.tags:
+        return
+    for spot in page.spots(line):
+        label = page.label(spot)
+        if label.unknown or not roles_of(label) or not (lower := page.below(spot)):
+            continue
+        values = page.lines[lower.line]
+        inside = [a for a in values.amounts[:24] if values.cell_at(a.start)[0] == lower.column]
+        is_bare = not page.label(lower).unknown and page.label(lower).tags <= {Tag.FILLER}
+        in_longer_table = lower.line in skip and lower.line + 1 in skip
+        has_own_label = len(line.row.cells) == 1 and values.label.names_a_sum
+        if len(inside) == 1 and is_bare and not in_longer_table and not has_own_label:
+            yield label, inside[0], lower.line, find_rates(page.cell(spot))

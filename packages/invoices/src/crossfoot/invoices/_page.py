@@ -1,0 +1,146 @@
+"""A document's rows, each parsed once, and the way from a cell to its neighbours."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from attrs import frozen
+
+from crossfoot.core import Box, DocumentText, Row, TextOrigin
+
+from ._amounts import Amount, find_amounts, find_rates
+from ._labels import Label, read_label
+from ._money import currencies_of, decimals_of, find_marks
+
+_DIGIT = re.compile(r"\d")
+_MAY_BE_MONEY = re.compile(r"[.,'’:][\d–-]")
+_DECIMALS = re.compile(r"\d([.,])\d\d(\d?)(?![\d%]|[.,]\d| %)")
+_ALIGNED = 0.01
+_ROWS_APART = 3
+_MOST_COLUMNS = 24
+
+
+@frozen(kw_only=True)
+class Line:
+    index: int
+    row: Row
+    text: str
+    label: Label
+    """Of all its words together."""
+    has_digits: bool
+    amounts: list[Amount]
+    rates: list[int]
+
+    def cell_at(self, offset: int) -> tuple[int, int]:
+        """The column of a character of `text`, and where that cell starts."""
+        start = 0
+        for column, cell in enumerate(self.row.cells[:_MOST_COLUMNS]):
+            if offset < start + len(cell.text) + 2:
+                return column, start
+            start += len(cell.text) + 2
+        return len(self.row.cells) - 1, offset
+
+
+class Spot(NamedTuple):
+    line: int
+    column: int
+
+
+@frozen(kw_only=True)
+class Page:
+    lines: list[Line]
+    text: str
+    marks: list[str]
+    """Every currency sign and code, beside an amount or not."""
+    is_ocr: bool
+
+    def cell(self, spot: Spot) -> str:
+        return self.lines[spot.line].row.cells[spot.column].text
+
+    def label(self, spot: Spot) -> Label:
+        line = self.lines[spot.line]
+        return line.label if len(line.row.cells) == 1 else read_label(self.cell(spot))
+
+    def spots(self, line: Line) -> list[Spot]:
+        return [Spot(line.index, n) for n in range(min(len(line.row.cells), _MOST_COLUMNS))]
+
+    def right(self, spot: Spot) -> Spot | None:
+        has_next = spot.column + 1 < len(self.lines[spot.line].row.cells)
+        return Spot(spot.line, spot.column + 1) if has_next else None
+
+    def below(self, spot: Spot) -> Spot | None:
+        return self._neighbour(spot, 1)
+
+    def above(self, spot: Spot) -> Spot | None:
+        return self._neighbour(spot, -1)
+
+    def column_under(self, spot: Spot, limit: int) -> Iterator[Spot]:
+        for _ in range(limit):
+            if (lower := self.below(spot)) is None:
+                return
+            yield (spot := lower)
+
+    def _neighbour(self, spot: Spot, step: int) -> Spot | None:
+        row = self.lines[spot.line].row
+        box = row.cells[spot.column].box
+        # Text in another column can stand between two rows of this one.
+        for index in range(spot.line + step, spot.line + step * (_ROWS_APART + 1), step):
+            if not 0 <= index < len(self.lines) or self.lines[index].row.page != row.page:
+                return None
+            cells = self.lines[index].row.cells
+            if box is None:
+                is_aligned = len(cells) == len(row.cells) or spot.column == 0
+                return Spot(index, spot.column) if is_aligned else None
+            overlaps = [_overlap(box, cell.box) for cell in cells[:_MOST_COLUMNS]]
+            if (most := max(overlaps)) > -_ALIGNED:
+                return Spot(index, overlaps.index(most))
+        return None
+
+
+def read_page(document: DocumentText) -> Page:
+    rows = [row for row in document.rows if row.cells]
+    texts = [row.text for row in rows]
+    text = "\n".join(texts)
+    marks = find_marks(text)
+    usual = Counter(marks).most_common(1)
+    decimals = decimals_of(currencies_of(usual[0][0])[0] if usual else None)
+    point = _decimal_mark(text) if decimals == 2 else None
+    # Where nothing has decimals, as in yen, a bare whole number may be money too.
+    whole = not decimals or not _DECIMALS.search(text)
+    signs = set(marks)
+    lines = []
+    for index, (row, printed) in enumerate(zip(rows, texts, strict=True)):
+        has_digits = bool(_DIGIT.search(printed))
+        label = read_label(printed)
+        bare = whole and label.names_a_sum
+        may_hold_money = has_digits and (
+            bare or _MAY_BE_MONEY.search(printed) or any(sign in printed for sign in signs)
+        )
+        lines.append(
+            Line(
+                index=index,
+                row=row,
+                text=printed,
+                label=label,
+                has_digits=has_digits,
+                amounts=find_amounts(printed, decimals=decimals, point=point, whole=bare)
+                if may_hold_money
+                else [],
+                rates=find_rates(printed),
+            )
+        )
+    return Page(lines=lines, text=text, marks=marks, is_ocr=document.origin is TextOrigin.OCR)
+
+
+def _decimal_mark(text: str) -> str | None:
+    """The mark that stands before two digits more often than before three."""
+    counts = Counter((mark, bool(third)) for mark, third in _DECIMALS.findall(text))
+    point = max(".,", key=lambda mark: counts[mark, False])
+    return point if counts[point, False] > counts[point, True] else None
+
+
+def _overlap(box: Box, other: Box | None) -> float:
+    if other is None:
+        return -1
+    return min(box.x + box.width, other.x + other.width) - max(box.x, other.x)

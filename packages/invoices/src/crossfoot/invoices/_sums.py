@@ -1,0 +1,99 @@
+"""All the figures of a page, indexed for the questions that the cross-checks ask."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from attrs import frozen
+
+from ._figures import Figure, Role, find_figures
+from ._labels import Tag
+from ._money import currencies_of
+from ._page import Page
+from ._tax_table import TOLERANCE, TaxRow, find_tax_tables
+
+TOTALS = (Role.GRAND, Role.TOTAL, Role.DUE)
+_PAYMENTS = (Role.CASH, Role.PAID, Role.CHANGE)
+_MOST_COMBINED = 6
+
+
+@frozen(kw_only=True)
+class Sums:
+    by_role: dict[Role, list[Figure]]
+    foreign: list[Figure]
+    """Those in another currency than the document's."""
+    tables: list[list[TaxRow]]
+    rates: list[int]
+    """Every percentage that may be a tax rate, those on a line about tax first."""
+    adjustments: frozenset[int]
+    """What the discounts and charges can come to. Any of them may be in the subtotal already."""
+    roundings: tuple[int, ...]
+    tips: tuple[int, ...]
+    """Both start with 0."""
+
+    def of(self, *roles: Role) -> list[Figure]:
+        return [figure for role in roles for figure in self.by_role[role]]
+
+    def leads_to(self, start: int, end: int) -> bool:
+        """Whether discounts and charges make up the difference."""
+        gap = end - start
+        return not self.adjustments.isdisjoint(range(gap - TOLERANCE, gap + TOLERANCE + 1))
+
+
+def find_sums(page: Page, currency: str | None, decimals: int) -> Sums:
+    rates = _tax_rates(page)
+    tables = find_tax_tables(page, decimals, rates)
+    in_tables = frozenset(row.line for table in tables for row in table)
+    figures = find_figures(page, decimals, skip=in_tables)
+    for *rows, last in tables:
+        if last.gross and (last.is_sum or not rows):
+            figures.append(Figure(role=Role.TOTAL, minor=last.gross, line=last.line, clear=False))
+    first_sum = min((f.line for f in figures if f.role in (*TOTALS, Role.SUBTOTAL)), default=0)
+    by_role: dict[Role, list[Figure]] = defaultdict(list)
+    foreign = []
+    for figure in figures:
+        if currency and figure.mark and currency not in currencies_of(figure.mark):
+            foreign.append(figure)
+        elif (
+            figure.role not in _PAYMENTS or figure.line >= first_sum
+        ):  # Above it, "Bar" is an item.
+            by_role[figure.role].append(figure)
+    steps = [
+        *(-abs(figure.minor) for figure in by_role[Role.DISCOUNT]),
+        *(figure.minor for figure in by_role[Role.CHARGE]),
+    ]
+    roundings = [figure.minor for figure in by_role[Role.ROUNDING][-2:]]
+    return Sums(
+        by_role=by_role,
+        foreign=foreign,
+        tables=tables,
+        rates=rates,
+        adjustments=_combinations([step for step in steps if step]),
+        # Tills disagree about the sign of a rounding.
+        roundings=_distinct([0, *roundings, *(-value for value in roundings)]),
+        tips=_distinct([0, *(figure.minor for figure in by_role[Role.TIP][-2:])]),
+    )
+
+
+def _tax_rates(page: Page) -> list[int]:
+    lines = [
+        line
+        for line in page.lines
+        if line.rates
+        and (
+            Tag.TAX in line.label.tags
+            or line.label.tags.isdisjoint((Tag.DISCOUNT, Tag.CHARGE, Tag.TIP, Tag.ASIDE))
+        )
+    ]
+    lines.sort(key=lambda line: Tag.TAX not in line.label.tags)
+    return list(_distinct(rate for line in lines for rate in line.rates))[:8]
+
+
+def _combinations(steps: list[int]) -> frozenset[int]:
+    sums = {0}
+    for step in steps[-_MOST_COMBINED:]:
+        sums |= {value + step for value in sums}
+    return frozenset({*sums, sum(steps)})
+
+
+def _distinct(values: Iterable[int]) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(values))
