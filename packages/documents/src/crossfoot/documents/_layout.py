@@ -1,0 +1,134 @@
+"""Printed rows and cells, rebuilt from where pieces of text lie on an upright page."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from attrs import frozen
+
+from crossfoot.core import Box, Cell, Row
+
+# All in heights of the text.
+_MAX_OFFSET = 0.55
+_MAX_DRIFT = 0.9
+_MAX_OVERLAP = 0.8
+_WORD_GAP = 0.12
+_CELL_GAP = 0.8
+
+_NEIGHBOURS = 24
+
+
+@frozen(kw_only=True)
+class Fragment:
+    """A run of text. Both axes have the same unit, and y grows down the page."""
+
+    text: str
+    left: float
+    right: float
+    middle: float
+    height: float
+    confidence: float | None = None
+
+
+def group_rows(fragments: Sequence[Fragment]) -> list[list[int]]:
+    """The fragments' positions, row by row and from left to right.
+
+    The most level pairs join first, so an amount printed a little above its label is not
+    taken by the row before. Text that lies one above the other never shares a row.
+    """
+    row_of = [_Row(position, fragment) for position, fragment in enumerate(fragments)]
+    for _, a, b in sorted(_level_pairs(fragments)):
+        small, large = sorted((row_of[a], row_of[b]), key=lambda row: len(row.members))
+        if small is not large and large.has_room_for(small):
+            large.take(small)
+            for _, position, _ in small.members:
+                row_of[position] = large
+    rows = sorted(dict.fromkeys(row_of), key=lambda row: row.top + row.bottom)
+    return [[position for _, position, _ in row.members] for row in rows]
+
+
+def make_row(fragments: Sequence[Fragment], page: int, size: tuple[float, float]) -> Row:
+    """One row from fragments that run left to right, on a page of this width and height."""
+    runs: list[list[Fragment]] = []
+    for fragment in fragments:
+        if runs and _gap(runs[-1][-1], fragment) < _CELL_GAP:
+            runs[-1].append(fragment)
+        else:
+            runs.append([fragment])
+    return Row(cells=tuple(_cell(run, size) for run in runs), page=page, box=_box(fragments, size))
+
+
+def box_around(xs: Sequence[float], ys: Sequence[float], size: tuple[float, float]) -> Box:
+    left, right = (min(max(x / size[0], 0), 1) for x in (min(xs), max(xs)))
+    top, bottom = (min(max(y / size[1], 0), 1) for y in (min(ys), max(ys)))
+    return Box(
+        x=round(left, 5),
+        y=round(top, 5),
+        width=round(right - left, 5),
+        height=round(bottom - top, 5),
+    )
+
+
+class _Row:
+    def __init__(self, position: int, fragment: Fragment) -> None:
+        self.members = [(fragment.left, position, fragment)]
+        self.top = self.bottom = fragment.middle
+        self.height = fragment.height
+
+    def has_room_for(self, other: "_Row") -> bool:
+        drift = max(self.bottom, other.bottom) - min(self.top, other.top)
+        if drift > _MAX_DRIFT * min(self.height, other.height):
+            return False
+        for member in other.members:
+            at = bisect_left(self.members, member)
+            if any(_stacked(member[2], near[2]) for near in self.members[max(at - 1, 0) : at + 1]):
+                return False
+        return True
+
+    def take(self, other: "_Row") -> None:
+        for member in other.members:
+            self.members.insert(bisect_left(self.members, member), member)
+        self.top, self.bottom = min(self.top, other.top), max(self.bottom, other.bottom)
+        self.height = max(self.height, other.height)
+
+
+def _level_pairs(fragments: Sequence[Fragment]) -> Iterator[tuple[float, int, int]]:
+    order = sorted(range(len(fragments)), key=lambda position: fragments[position].middle)
+    for rank, a in enumerate(order):
+        first = fragments[a]
+        for b in order[rank + 1 : rank + 1 + _NEIGHBOURS]:
+            second = fragments[b]
+            offset = second.middle - first.middle
+            if offset > first.height:
+                break
+            offset /= (first.height + second.height) / 2
+            if offset < _MAX_OFFSET:
+                yield offset, a, b
+
+
+def _stacked(a: Fragment, b: Fragment) -> bool:
+    shared = min(a.right, b.right) - max(a.left, b.left)
+    narrowest = min(a.right - a.left, b.right - b.left)
+    height = min(a.height, b.height)
+    level = abs(a.middle - b.middle) < 0.2 * height
+    return not level and shared > min(_MAX_OVERLAP * height, narrowest / 2)
+
+
+def _gap(before: Fragment, after: Fragment) -> float:
+    return (after.left - before.right) / min(before.height, after.height)
+
+
+def _cell(run: Sequence[Fragment], size: tuple[float, float]) -> Cell:
+    text = [run[0].text]
+    for before, after in pairwise(run):
+        # A text layer may draw one word in pieces; OCR never splits where there is no space.
+        joined = after.confidence is None and abs(_gap(before, after)) < _WORD_GAP
+        text.append(after.text if joined else f" {after.text}")
+    scores = [fragment.confidence for fragment in run if fragment.confidence is not None]
+    return Cell(text="".join(text), box=_box(run, size), confidence=min(scores, default=None))
+
+
+def _box(fragments: Sequence[Fragment], size: tuple[float, float]) -> Box:
+    xs = [x for fragment in fragments for x in (fragment.left, fragment.right)]
+    ys = [f.middle + side * f.height for f in fragments for side in (-0.5, 0.5)]
+    return box_around(xs, ys, size)

@@ -1,0 +1,116 @@
+"""A document's bytes: their limits, their kind, and the checks on where they come from."""
+
+import hashlib
+import re
+import stat
+from enum import StrEnum
+from pathlib import Path, PurePath
+
+from crossfoot.core import MIB, Cause, DocumentError
+
+MAX_BYTES = 128 * MIB
+MAX_PAGES = 100
+MAX_PIXELS = 110_000_000
+MAX_CHARACTERS = 1_000_000
+
+
+class Kind(StrEnum):
+    PLAIN = "text"
+    HTML = "HTML"
+    PDF = "PDF"
+    JPEG = "JPEG"
+    PNG = "PNG"
+    WEBP = "WebP"
+    HEIC = "HEIC"
+    TIFF = "TIFF"
+
+
+_SIGNATURES = {
+    Kind.JPEG: rb"\xff\xd8\xff",
+    Kind.PNG: rb"\x89PNG\r\n",
+    Kind.WEBP: rb"RIFF....WEBP",
+    Kind.HEIC: rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
+    Kind.TIFF: rb"II\*\x00|MM\x00\*",
+    Kind.PDF: rb".{0,1024}?%PDF-\d",
+}
+_TEXT_SUFFIXES = {"": Kind.PLAIN, ".txt": Kind.PLAIN, ".htm": Kind.HTML, ".html": Kind.HTML}
+PAGED_SUFFIXES = frozenset(
+    {".pdf", ".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".tif", ".tiff"}
+)
+
+
+def kind_of(data: bytes, name: str) -> Kind:
+    """By content where there is a signature, because phones and mail programs misname files."""
+    if len(data) > MAX_BYTES:
+        raise _too_large()
+    for kind, signature in _SIGNATURES.items():
+        if re.match(signature, data, re.DOTALL):
+            return kind
+    suffix = PurePath(name).suffix.lower()
+    if suffix in PAGED_SUFFIXES:
+        raise DocumentError("empty or damaged: not a PDF or an image", Cause.SOURCE_UNREADABLE)
+    if suffix not in _TEXT_SUFFIXES:
+        raise DocumentError(f"not a supported kind ({', '.join(Kind)})", Cause.SOURCE_UNSUPPORTED)
+    return _TEXT_SUFFIXES[suffix]
+
+
+def read_source(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        # A pipe or a device could block for ever.
+        if not stat.S_ISREG(status.st_mode):
+            raise DocumentError("not a regular file", Cause.SOURCE_UNREADABLE)
+        if status.st_size > MAX_BYTES:
+            raise _too_large()
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        raise DocumentError("no such file", Cause.SOURCE_MISSING) from None
+    except OSError as error:
+        raise DocumentError(str(error.strerror), Cause.SOURCE_UNREADABLE) from None
+
+
+def verified_source(root: Path, reference: str, sha256: str | None) -> bytes:
+    """The bytes of a file that lies inside `root`, links followed, and has the hash if given."""
+    try:
+        data = read_source(_inside(root, reference))
+        if sha256 is not None and sha256_of(data) != sha256.strip().lower():
+            raise DocumentError("not the file that was read by OCR", Cause.SOURCE_CHANGED)
+    except DocumentError as error:
+        raise named(error, reference) from None
+    return data
+
+
+def sha256_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def named(error: DocumentError, name: str) -> DocumentError:
+    return DocumentError(f"{name}: {error}", error.cause) if name else error
+
+
+def check_pages(count: int) -> None:
+    if count > MAX_PAGES:
+        raise DocumentError(f"more than the limit of {MAX_PAGES} pages", Cause.TOO_MANY_PAGES)
+
+
+def check_pixels(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise DocumentError(
+            f"an image of {width} × {height} pixels is over the limit of {MAX_PIXELS:,}",
+            Cause.SOURCE_TOO_LARGE,
+        )
+
+
+def _inside(root: Path, reference: str) -> Path:
+    try:
+        root = root.resolve()
+        path = (root / reference).resolve()
+    except (OSError, RuntimeError, ValueError):
+        raise DocumentError("not a usable path", Cause.SOURCE_UNREADABLE) from None
+    if not path.is_relative_to(root):
+        raise DocumentError(f"lies outside {root}", Cause.SOURCE_OUTSIDE_ROOT)
+    return path
+
+
+def _too_large() -> DocumentError:
+    return DocumentError(f"larger than the limit of {MAX_BYTES // MIB} MiB", Cause.SOURCE_TOO_LARGE)
