@@ -1,10 +1,14 @@
 """A document's text, as printed rows."""
 
+import re
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Protocol
+from typing import Protocol, Self
 
 from attrs import frozen
+
+_WIDE_GAP = re.compile(r"\s{2,}|\t")
+_INVISIBLE = re.compile("[\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 
 
 @frozen(kw_only=True)
@@ -50,6 +54,17 @@ class DocumentText:
     rows: tuple[Row, ...]
     origin: TextOrigin = TextOrigin.PLAIN
     truncated: bool = False
+
+    @classmethod
+    def from_plain(cls, text: str) -> Self:
+        """A row a line, with a new cell after a tab or two spaces, and a page a form feed."""
+        rows = [
+            Row(cells=tuple(Cell(text=cell) for cell in _WIDE_GAP.split(line)), page=number)
+            for number, page in enumerate(_INVISIBLE.sub("", text).split("\f"), 1)
+            for line in map(str.strip, page.splitlines())
+            if line
+        ]
+        return cls(rows=tuple(rows))
 
     @property
     def text(self) -> str:

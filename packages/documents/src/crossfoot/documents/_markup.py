@@ -4,14 +4,12 @@ import json
 import re
 from html.parser import HTMLParser
 
-from crossfoot.core import MIB, Cause, Cell, DocumentError, DocumentText, Row, TextOrigin
+from crossfoot.core import MIB, Cause, DocumentError, DocumentText, TextOrigin
 
 from ._source import MAX_CHARACTERS
 
 # Embedded pictures and styles make a page far longer than its text.
 _MAX_MARKUP = 8 * MIB
-_WIDE_GAP = re.compile(r"\s{2,}|\t")
-_INVISIBLE = re.compile("[\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _UNSHOWN = {"script", "style", "title", "template", "svg", "del", "s", "strike"}
 _VOID = {"br", "hr", "img", "input", "meta", "link", "col", "area", "base", "wbr", "source"}
@@ -54,15 +52,8 @@ def _decode(data: bytes) -> str:
 
 
 def _document_text(text: str, origin: TextOrigin, truncated: bool = False) -> DocumentText:
-    rows = [
-        Row(cells=tuple(Cell(text=cell) for cell in _WIDE_GAP.split(line)), page=number)
-        for number, page in enumerate(_INVISIBLE.sub("", text[:MAX_CHARACTERS]).split("\f"), 1)
-        for line in map(str.strip, page.splitlines())
-        if line
-    ]
-    return DocumentText(
-        rows=tuple(rows), origin=origin, truncated=truncated or len(text) > MAX_CHARACTERS
-    )
+    rows = DocumentText.from_plain(text[:MAX_CHARACTERS]).rows
+    return DocumentText(rows=rows, origin=origin, truncated=truncated or len(text) > MAX_CHARACTERS)
 
 
 class _Page(HTMLParser):
