@@ -54,17 +54,30 @@ from ._models import (
     Usage,
 )
 from ._numerals import MULTIPLIERS, read_numeral, read_shorthand
-from ._search import Hit, Query, Search
+from ._search import (
+    LOOKALIKES,
+    Capture,
+    Hit,
+    Listing,
+    Query,
+    Search,
+    fold_for_search,
+    is_on_site,
+    search_words,
+    web_host,
+)
 from ._tables import Table, column_key, parse_table
 from ._text import printable
 
 __all__ = [
+    "LOOKALIKES",
     "MAX_EXCERPT_CHARACTERS",
     "MAX_ITEMS",
     "MIB",
     "MULTIPLIERS",
     "Box",
     "Candidate",
+    "Capture",
     "Cause",
     "Cell",
     "ChatReply",
@@ -84,6 +97,7 @@ __all__ = [
     "ItemEvidence",
     "Journal",
     "Label",
+    "Listing",
     "Message",
     "Model",
     "ModelAttempt",
@@ -107,6 +121,7 @@ __all__ = [
     "column_key",
     "digest",
     "fold_text",
+    "is_on_site",
     "make_private_folder",
     "parse_json",
     "parse_table",
@@ -118,8 +133,10 @@ __all__ = [
     "read_text",
     "read_toml",
     "require_extra",
+    "search_words",
     "structure",
     "unstructure",
+    "web_host",
     "write_private",
     "writing",
 ]

@@ -1,0 +1,145 @@
+"""One question to a model, with its one retry."""
+
+import json
+import tomllib
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, TypeVar
+
+from attrs import evolve, frozen
+
+from crossfoot.core import (
+    Cause,
+    ChatRequest,
+    Failure,
+    Image,
+    InputError,
+    Message,
+    Model,
+    ModelAttempt,
+    Sampling,
+    ServiceError,
+    Stage,
+    Usage,
+    parse_json,
+    structure,
+)
+
+from ._data import data_text
+
+T = TypeVar("T")
+
+_RETRY_OUTPUT_FACTOR = 4
+_MAX_ECHO = 400
+
+
+@frozen(kw_only=True)
+class Form:
+    """How a question is put, apart from its facts."""
+
+    properties: dict[str, Any]
+    """The JSON schema of each of the answer's keys."""
+    output_tokens: int
+    sampling: Sampling = Sampling()
+
+    def request(
+        self, stage: Stage, facts: Mapping[str, object], images: tuple[Image, ...] = ()
+    ) -> ChatRequest:
+        """The stage's fixed prompt comes first, so that the server can reuse its work on it."""
+        content = json.dumps(facts, ensure_ascii=False, separators=(",", ":"))
+        schema = {
+            "type": "object",
+            "properties": self.properties,
+            "required": list(self.properties),
+            "additionalProperties": False,
+        }
+        return ChatRequest(
+            messages=(
+                Message(role="system", content=prompt(stage)),
+                Message(role="user", content=content, images=images),
+            ),
+            schema=schema,
+            sampling=self.sampling,
+            output_tokens=self.output_tokens,
+        )
+
+
+def prompt(stage: Stage) -> str:
+    return data_text(f"{stage}.txt")
+
+
+class Interview:
+    """The calls made to one model about one line."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.attempts: list[ModelAttempt] = []
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.attempts[-1].failure if self.attempts else None
+
+    def ask(
+        self,
+        stage: Stage,
+        request: ChatRequest,
+        kind: type[T],
+        *,
+        problem: Callable[[T], str | None] = lambda _: None,
+        needs_full_words: Callable[[T], bool] = lambda _: False,
+    ) -> T | None:
+        """The answer, in at most two calls, or None with the reason in `failure`."""
+        answer = self._attempt(stage, request, kind, problem)
+        failure = self.failure
+        if answer is not None and needs_full_words(answer):
+            stage, remark = Stage.FULL_WORD_RETRY, remarks()["full_words"]
+        elif failure and failure.cause is Cause.OUTPUT_CUT_OFF:
+            remark = remarks()["cut_off"]
+            request = evolve(
+                request, output_tokens=(request.output_tokens or 0) * _RETRY_OUTPUT_FACTOR
+            )
+        elif failure and failure.cause is Cause.INVALID_OUTPUT:
+            remark = remarks()["invalid"].format(problem=failure.detail)
+        else:
+            return answer
+        follow_up = (
+            Message(role="assistant", content=self.attempts[-1].answer[:_MAX_ECHO]),
+            Message(role="user", content=remark),
+        )
+        retry = evolve(request, messages=request.messages + follow_up)
+        return self._attempt(stage, retry, kind, problem)
+
+    def _attempt(
+        self, stage: Stage, request: ChatRequest, kind: type[T], problem: Callable[[T], str | None]
+    ) -> T | None:
+        text, usage, answer, failure = "", Usage(calls=1), None, None
+        try:
+            reply = self.model.chat(request)
+            text, usage = reply.text, reply.usage
+            if reply.cut_off:
+                raise ServiceError("the answer was cut off", Cause.OUTPUT_CUT_OFF)
+            answer = _parse(text, kind, problem)
+        except ServiceError as error:
+            failure = error.failure
+        self.attempts.append(
+            ModelAttempt(
+                stage=stage, model=self.model.name, answer=text, usage=usage, failure=failure
+            )
+        )
+        return answer
+
+
+def _parse(text: str, kind: type[T], problem: Callable[[T], str | None]) -> T:
+    try:
+        answer = structure(parse_json(text, ""), kind, "")
+    except InputError:
+        # Fixed words, because they enter the retry, and a library's may change with its version.
+        raise ServiceError("it is not JSON of the form asked for", Cause.INVALID_OUTPUT) from None
+    if detail := problem(answer):
+        raise ServiceError(detail, Cause.INVALID_OUTPUT)
+    return answer
+
+
+@cache
+def remarks() -> dict[str, str]:
+    return tomllib.loads(data_text("retries.toml"))

@@ -1,0 +1,152 @@
+"""One line's candidates, and the searches that gather them without a model."""
+
+import re
+from collections.abc import Iterable
+
+from attrs import evolve
+
+from crossfoot.core import (
+    Failure,
+    Hit,
+    ItemEvidence,
+    Query,
+    Search,
+    SearchAttempt,
+    ServiceError,
+    Stage,
+    web_host,
+)
+
+from ._alignment import Title
+from ._matcher import Ranking, rank
+from ._rules import Retailer, joined_phrases
+from ._tokens import Line, parse_line
+
+MAX_SEARCHES = 20
+_MAX_READING_SEARCHES = 3
+_MAX_HITS = 100
+_MAX_TITLE = 1000
+_TITLE_TAIL = re.compile(r" [|–—:-] (?!.* [|–—:-] )(.{1,40})$")
+
+
+class Pool:
+    """It ranks against the receipt's readings only, whoever wrote the query."""
+
+    def __init__(self, evidence: ItemEvidence, search: Search, retailer: Retailer | None) -> None:
+        self._search = search
+        self._retailer = retailer
+        self._merchant = evidence.merchant
+        self._products: dict[str, dict[str, Title]] = {}
+        self._sources: dict[Line, list[str]] = {}
+        for reading in evidence.readings:
+            if (line := parse_line(reading.text)).tokens:
+                self._sources.setdefault(line, []).append(reading.id)
+        stored = parse_line(evidence.name)
+        by_agreement = sorted(self._sources, key=lambda line: -len(self._sources[line]))
+        self._lines = [line for line in dict.fromkeys([*by_agreement, stored]) if line.tokens]
+        self._sources = self._sources or {stored: []}
+        self.searches: list[SearchAttempt] = []
+        self.ranking = Ranking()
+
+    @property
+    def line(self) -> Line | None:
+        """The reading that most OCR passes agree on."""
+        return self._lines[0] if self._lines else None
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.searches[-1].failure if self.searches else None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether another search could change the outcome."""
+        return (
+            self.line is not None
+            and not self.ranking.is_explained
+            and not self.failure
+            and len(self.searches) < MAX_SEARCHES
+        )
+
+    def copy(self) -> "Pool":
+        other = object.__new__(Pool)
+        vars(other).update(vars(self))
+        other.searches = list(self.searches)
+        other._products = {key: dict(titles) for key, titles in self._products.items()}
+        return other
+
+    def search_readings(self) -> None:
+        self.search_each(Stage.READING, (line.text for line in self._lines[:_MAX_READING_SEARCHES]))
+
+    def search_suffixes(self) -> None:
+        """Drop a presumed brand: one token, and then two if that found nothing."""
+        words = self.line.words if self.line else []
+        for dropped in (1, 2):
+            if words[dropped:] and (dropped == 1 or not self.ranking.candidates):
+                self.search_each(Stage.SUFFIX, [" ".join(words[dropped:])])
+
+    def search_full_words(self) -> None:
+        """Search for the words that the results so far have shown for the tokens."""
+        if self.is_open and (words := self.full_words()):
+            self.search_each(Stage.FULL_WORDS, [" ".join(words.values())])
+
+    def full_words(self) -> dict[str, str]:
+        """For each printed word that some candidate explains, the best one's spelling."""
+        spelt: dict[str, str] = {}
+        for candidate in self.ranking.candidates:
+            for support in candidate.support:
+                if support.words and (support.kind == "word" or len(support.token) > 2):
+                    spelt.setdefault(support.token, " ".join(support.words))
+        return {
+            word: spelt[word] for word in (self.line.words if self.line else []) if word in spelt
+        }
+
+    def search_each(self, stage: Stage, texts: Iterable[str]) -> None:
+        for text in texts:
+            if self.is_open:
+                self.search(stage, text)
+
+    def search(self, stage: Stage, text: str) -> None:
+        query = Query(text=text, site=self._retailer.domain if self._retailer else None)
+        if self.failure or any(earlier.query == query for earlier in self.searches):
+            return
+        try:
+            hits = self._search.search(query)
+        except ServiceError as error:
+            self.searches.append(SearchAttempt(stage=stage, query=query, failure=error.failure))
+            return
+        self.searches.append(SearchAttempt(stage=stage, query=query, hits=len(hits)))
+        if sum(self._admit(hit) for hit in hits[:_MAX_HITS]):
+            products = [list(titles.values()) for titles in self._products.values()]
+            self.ranking = rank(self._sources, products)
+
+    def _admit(self, hit: Hit) -> bool:
+        if len(hit.title) > _MAX_TITLE or not self._is_product_page(hit):
+            return False
+        key = hit.url or hit.title
+        if hit.listing is None:
+            # On the web one page has many addresses, and its title ends with the shop's name.
+            key = re.split("[?#]", hit.url)[0].rstrip("/")
+            hit = evolve(hit, title=self._without_shop_name(hit.title))
+        titles = self._products.setdefault(key, {})
+        if hit.title in titles:
+            return False
+        titles[hit.title] = Title(hit)
+        return True
+
+    def _is_product_page(self, hit: Hit) -> bool:
+        if self._retailer:
+            return self._retailer.sells_at(hit.url)
+        return hit.listing is not None
+
+    def _without_shop_name(self, title: str) -> str:
+        tail = _TITLE_TAIL.search(title)
+        shop = self._retailer.domain.partition(".")[0] if self._retailer else None
+        return title[: tail.start()] if tail and shop in joined_phrases(tail[1]) else title
+
+    def is_merchants(self, url: str) -> bool:
+        """Whether the address is the merchant's: by a rule, or because its host bears the name."""
+        labels = {label.replace("-", "") for label in web_host(url).split(".")[:-1]}
+        return bool(
+            self._retailer
+            or (labels - {"www", "shop", "store", "co"}) & joined_phrases(self._merchant)
+        )

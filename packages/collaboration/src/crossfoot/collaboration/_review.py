@@ -1,0 +1,123 @@
+"""Citation review: a model picks one of the candidates, or abstains, and cites its sources."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from attrs import frozen
+
+from crossfoot.core import Candidate, CitationReview, Image, ItemEvidence, ModelLimits, Stage
+
+from ._asking import Form, Interview, prompt
+from ._tokens import MAX_CHARACTERS
+
+UNCITED = "it cites no OCR reading that supports the title"
+
+_STAGE = Stage.CITATION_REVIEW
+_SHORTLIST = 4
+_MAX_CITATIONS = 3
+_OUTPUT_TOKENS = 160
+_RETRY_TOKENS = 256
+_IMAGE_TOKENS = 1024
+_BYTES_A_TOKEN = 2
+"""Fewer than in prose, because abbreviations take many tokens."""
+
+
+@frozen(kw_only=True)
+class Dossier:
+    """What one model is shown, and how much did not fit its context."""
+
+    sources: dict[str, str]
+    candidates: dict[str, Candidate]
+    images: tuple[Image, ...]
+    omitted_sources: int
+    omitted_candidates: int
+
+
+@frozen(kw_only=True)
+class _Choice:
+    title: str | None
+    sources: tuple[str, ...]
+
+
+def pack(
+    evidence: ItemEvidence,
+    ranked: Sequence[Candidate],
+    images: Sequence[Image],
+    limits: ModelLimits,
+) -> Dossier:
+    room = limits.context_tokens - _OUTPUT_TOKENS - _RETRY_TOKENS - _tokens(prompt(_STAGE))
+    room -= _IMAGE_TOKENS * len(images)
+    shortlist: dict[str, Candidate] = {}
+    for candidate in ranked[:_SHORTLIST]:
+        shortlist.setdefault(candidate.title, candidate)
+    sources = _sources(evidence)
+    kept = set()
+    for text in (*list(shortlist)[:1], *sources.values(), *list(shortlist)[1:]):
+        if (room := room - _tokens(text) - 8) >= 0:
+            kept.add(text)
+    return Dossier(
+        sources={source: text for source, text in sources.items() if text in kept},
+        # In alphabetical order, so that the model cannot just echo the matcher's first choice.
+        candidates={title: shortlist[title] for title in sorted(shortlist) if title in kept},
+        images=tuple(images),
+        omitted_sources=sum(text not in kept for text in sources.values()),
+        omitted_candidates=sum(title not in kept for title in shortlist),
+    )
+
+
+def review_form(titles: Iterable[str], source_ids: Iterable[str]) -> Form:
+    cited = {"type": "string", "enum": list(source_ids)}
+    properties = {
+        "title": {"enum": [*titles, None]},
+        "sources": {"type": "array", "items": cited, "maxItems": _MAX_CITATIONS},
+    }
+    return Form(properties=properties, output_tokens=_OUTPUT_TOKENS)
+
+
+def review(dossier: Dossier, interview: Interview) -> CitationReview | None:
+    """None when the model failed or gave no valid answer."""
+    facts = {"candidates": list(dossier.candidates), "sources": dossier.sources}
+    request = review_form(dossier.candidates, dossier.sources).request(
+        _STAGE, facts, dossier.images
+    )
+    choice = interview.ask(_STAGE, request, _Choice, problem=lambda c: _problem(c, dossier))
+    if choice is None:
+        return None
+    return CitationReview(
+        model=interview.model.name,
+        url=None if choice.title is None else dossier.candidates[choice.title].url,
+        citations=tuple(dict.fromkeys(choice.sources)),
+    )
+
+
+def _sources(evidence: ItemEvidence) -> dict[str, str]:
+    """Each distinct reading under its first id, and the facts that came with the line."""
+    first_ids: dict[str, str] = {}
+    for reading in evidence.readings:
+        first_ids.setdefault(" ".join(reading.text[:MAX_CHARACTERS].split()), reading.id)
+    sources = {source: f"OCR reading: {text}" for text, source in first_ids.items() if text}
+    if evidence.merchant:
+        sources.setdefault("shop", evidence.merchant[:MAX_CHARACTERS])
+    if evidence.line_total:
+        sources.setdefault(
+            "amounts",
+            f"{evidence.quantity} x {evidence.unit_cost} = {evidence.line_total}; "
+            f"line check: {evidence.line_check}; receipt check: {evidence.receipt_check}",
+        )
+    return sources
+
+
+def _problem(choice: _Choice, dossier: Dossier) -> str | None:
+    if not set(choice.sources) <= dossier.sources.keys():
+        return "it cites an id that is not among the sources"
+    if choice.title is None:
+        return None
+    if choice.title not in dossier.candidates:
+        return "the title is not exactly one of the candidates"
+    if not set(choice.sources) & set(dossier.candidates[choice.title].source_ids):
+        return UNCITED
+    return None
+
+
+def _tokens(text: str) -> int:
+    return len(json.dumps(text)) // _BYTES_A_TOKEN

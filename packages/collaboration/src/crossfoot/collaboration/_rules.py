@@ -1,0 +1,124 @@
+"""Retailers and categories: the built-in ones, and those that a user adds."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from itertools import accumulate
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from attrs import evolve, frozen
+
+from crossfoot.core import InputError, is_on_site, read_toml, search_words, structure, web_host
+
+from ._data import data_text
+
+_MAX_NAME_WORDS = 8
+_MAX_MERCHANT_WORDS = 24
+
+
+@frozen(kw_only=True)
+class Retailer:
+    name: str
+    domain: str
+    product_path: str = "/"
+    """Text that the path of a product page holds, and that of other pages does not."""
+    aliases: tuple[str, ...] = ()
+    """Other names that head its receipts."""
+
+    def sells_at(self, url: str) -> bool:
+        return is_on_site(url, self.domain) and self.product_path in urlsplit(url).path
+
+
+@frozen(kw_only=True)
+class Category:
+    name: str
+    keywords: tuple[str, ...]
+
+
+@frozen(kw_only=True)
+class Rules:
+    """In both lists, the first entry that matches wins."""
+
+    retailers: tuple[Retailer, ...] = ()
+    categories: tuple[Category, ...] = ()
+
+    def retailer(self, merchant: str) -> Retailer | None:
+        """The retailer that a receipt's heading names, however it is spaced or punctuated."""
+        phrases = joined_phrases(merchant)
+        for retailer in self.retailers:
+            if any(_joined(name) in phrases for name in (retailer.name, *retailer.aliases)):
+                return retailer
+        return None
+
+    def category(self, title: str) -> str | None:
+        text = _singular_text(title)
+        for category in self.categories:
+            if any(_singular_text(keyword) in text for keyword in category.keywords):
+                return category.name
+        return None
+
+
+def load_rules(path: Path | None = None) -> Rules:
+    """The entries of a TOML settings file, if one is named, and then the built-in ones."""
+    built_in = _built_in()
+    if path is None:
+        return built_in
+    own = structure(read_toml(path), Rules, str(path))
+    for category in own.categories:
+        _require_words((category.name, *category.keywords), f"{path}: category {category.name!r}")
+    return Rules(
+        retailers=(*(_checked(retailer, path) for retailer in own.retailers), *built_in.retailers),
+        categories=own.categories + built_in.categories,
+    )
+
+
+def joined_phrases(text: str) -> set[str]:
+    """Each run of whole words, without its spaces."""
+    words = search_words(text)[:_MAX_MERCHANT_WORDS]
+    return {
+        phrase
+        for start in range(len(words))
+        for phrase in accumulate(words[start : start + _MAX_NAME_WORDS])
+    }
+
+
+@cache
+def _built_in() -> Rules:
+    return structure(tomllib.loads(data_text("rules.toml")), Rules, "The built-in rules")
+
+
+def _checked(retailer: Retailer, path: Path) -> Retailer:
+    where = f"{path}: retailer {retailer.name!r}"
+    _require_words((retailer.name, *retailer.aliases), where)
+    typed = retailer.domain.strip()
+    domain = web_host(typed if "://" in typed else f"https://{typed}").removeprefix("www.")
+    if not re.fullmatch(r"[\w-]+(\.[\w-]+)+", domain):
+        raise InputError(f"{where}: {typed!r} is not a domain such as shop.example")
+    return evolve(retailer, domain=domain)
+
+
+def _require_words(names: Sequence[str], where: str) -> None:
+    if not all(map(search_words, names)):
+        raise InputError(f"{where}: a name or keyword is empty")
+
+
+@lru_cache(maxsize=4096)
+def _joined(name: str) -> str:
+    return "".join(search_words(name))
+
+
+@lru_cache(maxsize=4096)
+def _singular_text(text: str) -> str:
+    return f" {' '.join(map(singular, search_words(text)))} "
+
+
+def singular(word: str) -> str:
+    """A stem that a word shares with its English plural."""
+    if len(word) < 4:
+        return word
+    stem = word if word.endswith("ss") else word.removesuffix("s")
+    if stem.endswith(("che", "ie", "oe", "she", "sse", "xe")):
+        return stem[:-1]
+    return stem[:-1] + "i" if stem.endswith("y") else stem

@@ -1,0 +1,222 @@
+"""Brave and SearXNG. They match whole words, so abbreviations find little through them."""
+
+import html
+import re
+import threading
+import time
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from attrs import frozen
+
+from crossfoot.core import (
+    Cause,
+    Hit,
+    InputError,
+    Query,
+    ServiceError,
+    is_on_site,
+    parse_json,
+    read_reply,
+    search_words,
+    structure,
+    web_host,
+)
+
+if TYPE_CHECKING:
+    import httpx
+
+T = TypeVar("T")
+
+_MAX_HITS = 20
+_MAX_TEXT = 300
+_MAX_URL = 2048
+_MAX_QUERY_WORDS = 40
+_BRAVE_URL = "https://api.search.brave.com/res/v1/web/search"
+_BRAVE_TRIES = 4
+_BRAVE_COUNTRIES = {"au": "AU", "ca": "CA", "de": "DE", "es": "ES", "fi": "FI", "fr": "FR"} | {
+    "it": "IT", "mx": "MX", "nl": "NL", "nz": "NZ", "se": "SE", "uk": "GB",
+}  # fmt: skip
+_LONGEST_WAIT = 5
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+
+
+@frozen(kw_only=True)
+class _Result:
+    title: str | None = None
+    url: str | None = None
+    description: str | None = None
+    """Brave's snippet."""
+    content: str | None = None
+    """SearXNG's snippet."""
+
+
+@frozen(kw_only=True)
+class _Results:
+    results: tuple[_Result, ...]
+    unresponsive_engines: tuple[Any, ...] = ()
+
+
+@frozen(kw_only=True)
+class _BraveReply:
+    web: _Results | None = None
+
+
+@frozen(kw_only=True)
+class _Reply:
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+class _Endpoint:
+    """One address. It follows no redirect or proxy, and its errors quote no request or reply."""
+
+    def __init__(
+        self, name: str, url: str, timeout: float, transport: "httpx.BaseTransport | None"
+    ) -> None:
+        import httpx
+
+        self._name = name
+        self._url = url
+        self._timeout = timeout
+        self._client = httpx.Client(
+            timeout=timeout,
+            transport=transport,
+            trust_env=False,
+            # Uncompressed, so that the limit on a reply's size is a limit on memory.
+            headers={"Accept": "application/json", "Accept-Encoding": "identity"},
+            limits=httpx.Limits(max_keepalive_connections=0),
+        )
+
+    def get(self, params: dict[str, str], headers: dict[str, str] | None = None) -> _Reply:
+        import httpx
+
+        deadline = time.monotonic() + self._timeout
+        try:
+            with self._client.stream("GET", self._url, params=params, headers=headers) as response:
+                if response.headers.get("Content-Encoding", "identity") != "identity":
+                    raise self.error("compressed its reply unasked")
+                body = read_reply(response.iter_bytes(), deadline=deadline)
+        except httpx.TimeoutException:
+            raise self.error("did not answer in time", Cause.TIMEOUT) from None
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            raise self.error(f"could not be reached ({type(error).__name__})") from None
+        return _Reply(status=response.status_code, headers=response.headers, body=body)
+
+    def parse(self, reply: _Reply, kind: type[T]) -> T:
+        if reply.status == 429:
+            raise self.error("is limiting the rate of searches", Cause.SEARCH_RATE_LIMITED)
+        if reply.status != 200:
+            raise self.error(f"answered with HTTP {reply.status}")
+        try:
+            return structure(parse_json(reply.body, ""), kind, "", extra_keys=True)
+        except InputError:
+            raise self.error("sent something other than search results") from None
+
+    def error(self, problem: str, cause: Cause = Cause.SEARCH_FAILED) -> ServiceError:
+        return ServiceError(f"{self._name} {problem}.", cause)
+
+
+class Brave:
+    """Brave's web search. It waits out the per-second limit; any other refusal is a failure."""
+
+    def __init__(
+        self,
+        key: str,
+        *,
+        timeout: float = 30.0,
+        transport: "httpx.BaseTransport | None" = None,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        if not re.fullmatch(r"[!-~]+", key.strip()):
+            raise InputError("BRAVE_SEARCH_API_KEY holds a space or a character that no key has.")
+        self._headers = {"X-Subscription-Token": key.strip()}
+        self._endpoint = _Endpoint("Brave", _BRAVE_URL, timeout, transport)
+        self._sleep = sleep
+        self._turn = threading.Lock()
+
+    def search(self, query: Query) -> list[Hit]:
+        params = {"q": _query_text(query), "count": str(_MAX_HITS), "spellcheck": "false"}
+        if country := _BRAVE_COUNTRIES.get((query.site or "").rpartition(".")[2]):
+            params["country"] = country
+        reply = self._endpoint.get(params, self._headers)
+        if reply.status == 429:
+            reply = self._retry(params, reply)
+        if reply.status in (401, 403) or (
+            reply.status == 422 and b"SUBSCRIPTION_TOKEN_INVALID" in reply.body
+        ):
+            raise self._endpoint.error("refused the key", Cause.SEARCH_KEY_REFUSED)
+        if reply.status == 402 or (reply.status == 429 and _wait(reply) > _LONGEST_WAIT):
+            raise self._endpoint.error("says that the plan is used up", Cause.SEARCH_QUOTA_SPENT)
+        web = self._endpoint.parse(reply, _BraveReply).web
+        return _hits(web, query) if web else []
+
+    def _retry(self, params: dict[str, str], reply: _Reply) -> _Reply:
+        # Limited threads take turns, or they would all meet the limit again together.
+        with self._turn:
+            for _ in range(_BRAVE_TRIES - 1):
+                if reply.status != 429 or _wait(reply) > _LONGEST_WAIT:
+                    break
+                self._sleep(_wait(reply))
+                reply = self._endpoint.get(params, self._headers)
+        return reply
+
+
+class SearXNG:
+    """A SearXNG instance whose settings allow the JSON format."""
+
+    def __init__(
+        self, url: str, *, timeout: float = 30.0, transport: "httpx.BaseTransport | None" = None
+    ) -> None:
+        url = url.strip().rstrip("/").removesuffix("/search")
+        url = url if "://" in url else f"http://{url}"
+        if not web_host(url) or "?" in url or "#" in url:
+            raise InputError("SEARXNG_URL must be an address such as http://localhost:8080.")
+        self._endpoint = _Endpoint("SearXNG", f"{url}/search", timeout, transport)
+
+    def search(self, query: Query) -> list[Hit]:
+        reply = self._endpoint.get({"q": _query_text(query), "format": "json"})
+        if reply.status == 403:
+            raise self._endpoint.error("refuses JSON; add json to search.formats in its settings")
+        found = self._endpoint.parse(reply, _Results)
+        if found.unresponsive_engines and not found.results:
+            raise self._endpoint.error("got no answer from its engines")
+        return _hits(found, query)
+
+
+def _wait(reply: _Reply) -> int:
+    """Seconds until the spent limits reset. Both headers list the per-second limit first."""
+    resets, remaining = (
+        [int(n) for n in re.findall(r"[0-9]{1,9}", reply.headers.get(f"X-RateLimit-{name}", ""))]
+        for name in ("Reset", "Remaining")
+    )
+    # A plan with no monthly limit reports that limit, and what remains of it, as 0.
+    limits = re.findall(r"[0-9]+", reply.headers.get("X-RateLimit-Limit", ""))
+    spent = [
+        reset
+        for reset, left, limit in zip(resets, remaining, limits, strict=False)
+        if left == 0 and limit != "0"
+    ]
+    return max(1, *resets[:1], *spent, 1)
+
+
+def _query_text(query: Query) -> str:
+    """Only words, so that a receipt or a model cannot use operators such as `site:` or `!bang`."""
+    text = " ".join(search_words(query.text)[:_MAX_QUERY_WORDS]).replace(" %", "%")[:_MAX_TEXT]
+    return f"site:{query.site} {text}" if query.site else text
+
+
+def _hits(found: _Results, query: Query) -> list[Hit]:
+    hits = [
+        Hit(title=_plain(r.title), url=r.url, snippet=_plain(r.description or r.content or ""))
+        for r in found.results
+        if r.title and r.url and len(r.url) <= _MAX_URL and r.url.isprintable()
+        if (is_on_site(r.url, query.site) if query.site else web_host(r.url))
+    ]
+    return hits[:_MAX_HITS]
+
+
+def _plain(markup: str) -> str:
+    text = html.unescape(_TAG.sub("", markup[: 4 * _MAX_TEXT]))
+    return " ".join(text.encode(errors="replace").decode().split())[:_MAX_TEXT]
