@@ -5,7 +5,7 @@ from ._extract import ExtractedItem, Extraction, extract_offers
 from ._fields import Field, FieldType, load_fields, phone_fields
 from ._labels import conform_labels, infer_fields
 from ._prompt import prompt_digest
-from ._support import Wording
+from ._support import unsupported_fields
 
 __all__ = [
     "Example",
@@ -14,7 +14,6 @@ __all__ = [
     "Extraction",
     "Field",
     "FieldType",
-    "Wording",
     "conform_labels",
     "extract_offers",
     "independent_teaching",
@@ -22,4 +21,5 @@ __all__ = [
     "load_fields",
     "phone_fields",
     "prompt_digest",
+    "unsupported_fields",
 ]

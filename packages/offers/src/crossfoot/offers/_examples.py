@@ -4,7 +4,6 @@ import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
 
 from attrs import field, frozen
 
@@ -13,12 +12,15 @@ from crossfoot.core import FieldValue, ReviewedExcerpt
 from ._fields import Field
 from ._support import Wording, tokens
 
-DEFAULT_COUNT = 3
+DEFAULT_COUNT = 2
 DEFAULT_CHARACTERS = 4000
 
 # A word's list is cut here, so that choosing costs the same however many examples there are.
 _MOST_EXAMPLES_FOR_A_WORD = 48
-_WORTH_OF_A_REPEAT = 0.3
+# Scores are whole numbers, so that every machine chooses alike and a replay finds its answers.
+_SCALE = 100
+_WORTH_OF_A_NEW_WORD, _WORTH_OF_A_REPEAT = 10, 3
+_TAKEN = -1
 
 
 @frozen(kw_only=True)
@@ -76,9 +78,12 @@ class ExampleBank:
                 holders[term].append(position)
         self._terms = [frozenset(own) for own in terms]
         # A long example shares more words by chance, and costs more to read.
-        self._brevity = [(len(own) + 1) ** -0.5 for own in terms]
+        self._brevity = [math.ceil(_SCALE**2 / math.sqrt(len(own) + 1)) for own in terms]
         self._index = {
-            term: (math.log(1 + len(terms) / len(found)), found[:_MOST_EXAMPLES_FOR_A_WORD])
+            term: (
+                round(_SCALE * math.log1p(len(terms) / len(found))),
+                found[:_MOST_EXAMPLES_FOR_A_WORD],
+            )
             for term, found in holders.items()
         }
 
@@ -86,30 +91,31 @@ class ExampleBank:
         """The examples that between them share most rare words with it, the closest last."""
         unseen = [term for term in _terms(excerpt) if term in self._index]
         # Short examples stand by, since even an unrelated one shows the conventions.
-        scores = dict.fromkeys(islice(range(len(self.examples)), 2 * self._count), 0.0)
-        self._credit(scores, unseen, 1)
+        scores = dict.fromkeys(range(min(len(self.examples), 2 * self._count)), 0)
+        self._credit(scores, unseen, _WORTH_OF_A_NEW_WORD)
         chosen: list[Example] = []
         room = self._characters
         while scores and len(chosen) < self._count:
             best = max(scores, key=scores.__getitem__)
-            if scores[best] == -math.inf:
+            if scores[best] <= _TAKEN:
                 break
-            scores[best] = -math.inf
+            scores[best] = _TAKEN
             if self.examples[best].size <= room:
                 chosen.append(self.examples[best])
                 room -= self.examples[best].size
                 shown = self._terms[best]
-                self._credit(scores, [t for t in unseen if t in shown], _WORTH_OF_A_REPEAT - 1)
+                repeats = [term for term in unseen if term in shown]
+                self._credit(scores, repeats, _WORTH_OF_A_REPEAT - _WORTH_OF_A_NEW_WORD)
                 unseen = [term for term in unseen if term not in shown]
         return tuple(reversed(chosen))
 
-    def _credit(self, scores: dict[int, float], terms: Iterable[str], share: float) -> None:
+    def _credit(self, scores: dict[int, int], terms: Iterable[str], share: int) -> None:
         brevity = self._brevity
         for term in terms:
             rarity, holders = self._index[term]
             worth = rarity * share
             for position in holders:
-                scores[position] = scores.get(position, 0.0) + worth * brevity[position]
+                scores[position] = scores.get(position, 0) + worth * brevity[position]
 
 
 def _terms(text: str) -> list[str]:

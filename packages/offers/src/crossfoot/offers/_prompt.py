@@ -34,10 +34,8 @@ def prompt_digest(fields: Sequence[Field]) -> str:
 @lru_cache(maxsize=32)
 def _stable_part(fields: tuple[Field, ...]) -> tuple[Message, dict[str, Any]]:
     check_fields(fields, "The fields")
-    shape = {field.name: 0 if field.numeric else "..." for field in fields}
     text = Template(read_text(Path(__file__).with_name("data") / "prompt.txt")).substitute(
         fields="\n".join(map(_described, fields)),
-        shape=json.dumps({"items": [shape]}, ensure_ascii=False, separators=(",", ":")),
     )
     item = {
         "type": "object",

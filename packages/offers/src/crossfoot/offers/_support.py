@@ -1,7 +1,7 @@
 """Does an excerpt support a value? This looks at words and numbers, not at meaning."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from crossfoot.core import FieldValue, fold_text, read_numeral
@@ -20,6 +20,17 @@ _UNSPACED_SCRIPTS_START = "\u0e00"
 def tokens(text: str) -> list[str]:
     """Runs of letters and of digits, so that `A55` and `a 55` agree."""
     return _TOKEN.findall(fold_text(text))
+
+
+def unsupported_fields(excerpt: str, items: Iterable[Mapping[str, FieldValue | None]]) -> list[str]:
+    """The field of each unsupported value, in items that were extracted by other means."""
+    wording = Wording(excerpt)
+    return [
+        name
+        for item in items
+        for name, value in item.items()
+        if value is not None and not wording.supports(Field(name=name), value)
+    ]
 
 
 class Wording:

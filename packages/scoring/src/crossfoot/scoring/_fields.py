@@ -18,6 +18,9 @@ Mark: TypeAlias = Literal["correct", "wrong", "missing", "spurious", "unsupporte
 class CaseScore:
     marks: Counter[tuple[str, Mark]]
     """How many values of each field got each mark. It holds no value."""
+    right: int
+    scored: int
+    """The expected values, plus the spurious ones and the extra items."""
     expected_items: int
     predicted_items: int
     missing_items: int
@@ -25,18 +28,8 @@ class CaseScore:
     failed: bool
 
     @property
-    def fraction(self) -> tuple[int, int]:
-        """The values right, over those scored plus the spurious ones and the extra items."""
-        right, total = 0, self.extra_items
-        for (_, mark), count in self.marks.items():
-            right += count * (mark == "correct")
-            total += count * (mark not in ("unsupported", "predicted"))
-        return right, total
-
-    @property
     def score(self) -> float:
-        right, total = self.fraction
-        return right / total if total else float(not self.failed)
+        return self.right / self.scored if self.scored else float(not self.failed)
 
 
 def score_case(
@@ -58,14 +51,19 @@ def score_case(
         found = list(_marks(label, answers[pairs[position]] if position in pairs else {}, exact))
         marks.update(found)
         missing_items += bool(found) and position not in pairs
+    right = sum(count for (_, mark), count in marks.items() if mark == "correct")
+    extra_items = len(answers) - len(pairs)
+    scored = marks.total() + extra_items
     marks.update([(name, "predicted") for answer in answers for name in answer])
     marks.update([(name, "unsupported") for name in unsupported])
     return CaseScore(
         marks=marks,
+        right=right,
+        scored=scored,
         expected_items=len(expected),
         predicted_items=len(answers),
         missing_items=missing_items,
-        extra_items=len(answers) - len(pairs),
+        extra_items=extra_items,
         failed=predicted is None,
     )
 
