@@ -120,6 +120,7 @@ __all__ = [
     "Usage",
     "column_key",
     "digest",
+    "fold_for_search",
     "fold_text",
     "is_on_site",
     "make_private_folder",
