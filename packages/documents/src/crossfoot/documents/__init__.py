@@ -1,8 +1,16 @@
 """Text, OCR and page images from receipts and invoices."""
 
 from ._document import Document, read_document
+from ._page import PageReading
 from ._pages import render_pages
 from ._source import verified_source
 from ._writer import text_pdf
 
-__all__ = ["Document", "read_document", "render_pages", "text_pdf", "verified_source"]
+__all__ = [
+    "Document",
+    "PageReading",
+    "read_document",
+    "render_pages",
+    "text_pdf",
+    "verified_source",
+]

@@ -16,3 +16,4 @@ class PageReading:
     """Their boxes are on the page as if it were upright and straight."""
     places: tuple[Box, ...]
     """Where each row lies in the picture that `render_pages` gives, however that is turned."""
+    truncated: bool = False

@@ -37,7 +37,8 @@ def read_text_layer(page: Any, number: int, limit: int) -> PageReading:
     """The visible text among a page's first `limit` characters."""
     layer = page.get_textpage()
     try:
-        words = list(_words(layer.raw, min(layer.count_chars(), limit)))
+        count = layer.count_chars()
+        words = list(_words(layer.raw, min(count, limit)))
     finally:
         layer.close()
     written = Counter[int]()
@@ -65,7 +66,12 @@ def read_text_layer(page: Any, number: int, limit: int) -> PageReading:
             rows.append(row)
             places.append(_as_shown(row.box, (page.get_rotation() // 90 - turns) % 4))
     return PageReading(
-        page=number, engine="pdfium", variant="text-layer", rows=tuple(rows), places=tuple(places)
+        page=number,
+        engine="pdfium",
+        variant="text-layer",
+        rows=tuple(rows),
+        places=tuple(places),
+        truncated=count > limit,
     )
 
 
