@@ -23,3 +23,12 @@ Margin = Annotated[float, Option(min=0, max=0.99, help="Differences within this 
 UntilDecided = Annotated[bool, Option("--until-decided", help="Stop once the verdict is clear.")]
 Seed = Annotated[int, Option(help="Seeds the order of the cases for --until-decided.")]
 AgainstReport = Annotated[Path | None, Option("--against", help="An earlier run to compare with.")]
+
+DEFAULT_ENV_FILE = Path(".env.dev")
+Baseline = Annotated[str | None, Option(help="The model in production.")]
+Candidate = Annotated[str | None, Option(help="The model that might replace it.")]
+Cases = Annotated[Path | None, Option(help="The case file; .receipt-test/cases.json unless set.")]
+ReceiptRoot = Annotated[Path | None, Option(help="The receipts; .receipt-test/inbox unless set.")]
+Catalog = Annotated[Path | None, Option(help="A CSV of titles and URLs, in place of web search.")]
+Rules = Annotated[Path | None, Option(help="A TOML file of more retailers and categories.")]
+TextOnly = Annotated[bool, Option("--text-only", help="Send no images, to either model.")]

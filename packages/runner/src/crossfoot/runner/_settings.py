@@ -29,6 +29,10 @@ class Settings:
     cloudflare_account_id: str | None = field(default=None, repr=False)
     cloudflare_api_token: str | None = field(default=None, repr=False)
 
+    def describe(self) -> str:
+        """Which keys are set, without their values."""
+        return ", ".join(key for key in _KEYS if getattr(self, key.lower())) or "none is set"
+
     @property
     def threads(self) -> int | None:
         if self.model_threads and not re.fullmatch("[1-9][0-9]{0,3}", self.model_threads):
