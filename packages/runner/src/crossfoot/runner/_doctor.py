@@ -25,8 +25,11 @@ class Checkup:
             self.healthy = False
             self._say("FIX", subject, explain(error))
             return None
-        self._say("ok", subject, describe(found))
+        self.confirm(subject, describe(found))
         return found
+
+    def confirm(self, subject: str, text: str) -> None:
+        self._say("ok", subject, text)
 
     def skip(self, subject: str, reason: str) -> None:
         self._say("skip", subject, reason)
