@@ -144,4 +144,5 @@ def _stands_alone(text: str, start: int, end: int, marks: list[str]) -> bool:
     before, after = text[max(start - 2, 0) : start], text[end : end + 2]
     if re.search(r"\d[-/:]$", before) or re.match(r"[-/:]\d", after):
         return False
-    return bool(marks) or not (before[-1:].isalpha() or after[:1].isalpha())
+    is_glued = after[:1].isalpha() and not text.startswith(tuple(marks), end)
+    return not is_glued and (bool(marks) or not before[-1:].isalpha())

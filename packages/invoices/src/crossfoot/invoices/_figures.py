@@ -118,10 +118,8 @@ def find_figures(page: Page, decimals: int, *, skip: frozenset[int] = frozenset(
     for line in page.lines:
         if not line.amounts:
             found = _under_headings(page, line, skip) if line.label.names_a_sum else ()
-        elif line.index in skip:
-            continue
         else:
-            found = _beside_labels(page, line)
+            found = _beside_labels(page, line, after_tax_row=line.index in skip)
         for label, amount, index, rates in found:
             minor = minor_of(amount, decimals)
             roles = roles_of(label)
@@ -148,42 +146,61 @@ def minor_of(amount: Amount, decimals: int) -> int | None:
 _Labelled = tuple[Label, Amount, int, list[int]]
 
 
-def _beside_labels(page: Page, line: Line) -> Iterator[_Labelled]:
-    if not line.label.tags - {Tag.FILLER}:
-        if not line.label.unknown and len(line.amounts) == 1 and line.index:
-            before = page.lines[line.index - 1]
-            if before.amounts and Tag.ROUNDING in before.label.tags:
-                yield before.label, line.amounts[0], line.index, []
-        return
-    amounts = line.amounts[-_MOST_AMOUNTS:]
-    groups: list[tuple[Label, str, list[Amount]]] = []
-    start = 0
-    for amount in amounts:
-        words = line.text[start : amount.start][-_LONGEST_LABEL:]
-        label = _nearest_label(words)
-        if groups and not roles_of(label) and not label.unknown and Tag.ASIDE not in label.tags:
-            groups[-1][2].append(amount)
+@frozen(kw_only=True)
+class Entry:
+    """A label and the amounts that follow it. Tables side by side put several on one line."""
+
+    label: Label
+    rates: list[int]
+    amounts: list[Amount]
+
+
+def entries(line: Line) -> list[Entry]:
+    found: list[Entry] = []
+    start = line.amounts[-_MOST_AMOUNTS - 1].end if len(line.amounts) > _MOST_AMOUNTS else 0
+    for amount in line.amounts[-_MOST_AMOUNTS:]:
+        words = line.text[max(start, amount.start - _LONGEST_LABEL) : amount.start]
+        label = _nearest_label(line, words, amount)
+        if found and not label.has_sum_word and not label.unknown and Tag.ASIDE not in label.tags:
+            found[-1].amounts.append(amount)
+            found[-1].rates.extend(find_rates(words))
         else:
-            groups.append((label, words, [amount]))
+            found.append(Entry(label=label, rates=find_rates(words), amounts=[amount]))
         start = amount.end
-    for label, words, group in groups:
-        if len(group) > 1 and label.unknown:
+    if found:
+        found[-1].rates.extend(find_rates(line.text[start : start + _LONGEST_LABEL]))
+    return found
+
+
+def _beside_labels(page: Page, line: Line, *, after_tax_row: bool) -> Iterator[_Labelled]:
+    if not line.label.names_a_sum and not line.label.unknown and len(line.amounts) == 1:
+        before = page.lines[max(line.index - 1, 0)]
+        if before.amounts and Tag.ROUNDING in before.label.tags:
+            yield before.label, line.amounts[0], line.index, []
+    if not line.label.has_sum_word:
+        return
+    for entry in entries(line)[after_tax_row:]:
+        first, last = entry.amounts[0], entry.amounts[-1]
+        if first is not last and entry.label.unknown:
             continue  # An item with its price and its sum.
-        rates = line.rates if len(groups) == 1 else find_rates(words)
         # A sum may be repeated in another currency; otherwise the last column holds it.
-        amount = group[0] if group[0].mark and group[0].mark != group[-1].mark else group[-1]
-        yield label, amount, line.index, rates
+        amount = first if first.mark and last.mark and first.mark != last.mark else last
+        yield entry.label, amount, line.index, entry.rates
 
 
-def _nearest_label(words: str) -> Label:
+def _nearest_label(line: Line, words: str, amount: Amount) -> Label:
     """The label in the cells nearest to an amount. Those further left may be another column."""
     cells = words.split("  ")
-    label = read_label(cells.pop())
-    for count in range(1, min(len(cells), 4) + 1):
-        wider = read_label(" ".join(words.split("  ")[-count - 1 :]))
-        has_own_value = cells[-count].rstrip()[-1:].isdigit()
-        is_foreign = wider.unknown > label.unknown or has_own_value or Tag.COUNT in wider.tags
-        if roles_of(label) and is_foreign:
+    label = read_label(cells[-1])
+    column = line.cell_at(amount.start)[0]
+    for count in range(1, min(len(cells) - 1, column, 4) + 1):
+        wider = read_label(" ".join(cells[-count - 1 :]))
+        if roles_of(label) and (
+            wider.unknown > label.unknown
+            or Tag.COUNT in wider.tags
+            or cells[-count - 1].rstrip()[-1:].isdigit()
+            or line.is_far_from_next(column - count)
+        ):
             break
         label = wider
     return label

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from attrs import frozen
 
 from ._data import data_table, languages
-from ._money import is_currency_word
+from ._money import is_currency_word, is_wordlike
 
 
 class Tag(StrEnum):
@@ -68,7 +68,7 @@ class Tag(StrEnum):
     FILLER = auto()
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, cache_hash=True)
 class Label:
     phrases: tuple[frozenset[Tag], ...]
     """The meanings of each phrase in printed order. An unknown word has none."""
@@ -77,10 +77,10 @@ class Label:
     """How many words are in no vocabulary. "Total Care Shampoo" has two, so it is no total."""
     foreign: int
     """How many phrases are not English."""
-
-    @property
-    def names_a_sum(self) -> bool:
-        return not self.tags.isdisjoint(_SUMS) and self.tags.isdisjoint(_NOT_SUMS)
+    has_sum_word: bool
+    names_a_sum: bool
+    """It has a word such as "total" or "tax", and none such as "number" or "date"."""
+    names_a_currency: bool
 
     def position(self, *tags: Tag) -> int:
         """Where the first phrase with one of the tags stands, or past the end."""
@@ -94,6 +94,7 @@ _LONGEST_WORD = 40
 _LONGEST_CACHED = 12
 _SHORTEST_MISREAD = 5
 _SHORT_PARTS = frozenset({"s", "no", "nr", "id", "of", "to", "rm"})
+_COMPOUND_ENDINGS = ("rechnung", "factuur", "faktura")
 _MISREADABLE = frozenset(
     {Tag.TOTAL, Tag.GRAND, Tag.SUBTOTAL, Tag.ROUNDING, Tag.INCLUDING, Tag.EXCLUDING, Tag.CHANGE}
     | {Tag.INVOICE, Tag.RECEIPT, Tag.SUMMARY, Tag.DISCOUNT, Tag.AMOUNT}
@@ -192,12 +193,20 @@ def _label(words: tuple[str, ...]) -> Label:
         start = end
     phrases = tuple(
         vocabulary.meanings.get(key)
-        or (_FILLER if len(key) == 1 or is_currency_word(key) else _NOTHING)
+        or (
+            _FILLER
+            if len(key) == 1 or (is_currency_word(key) and not is_wordlike(key.upper()))
+            else _NOTHING
+        )
         for key in keys
     )
+    tags = _NOTHING.union(*phrases)
     return Label(
         phrases=phrases,
-        tags=_NOTHING.union(*phrases),
+        tags=tags,
+        has_sum_word=not tags.isdisjoint(_SUMS),
+        names_a_sum=not tags.isdisjoint(_SUMS) and tags.isdisjoint(_NOT_SUMS),
+        names_a_currency=any(map(is_currency_word, words)),
         unknown=phrases.count(_NOTHING),
         foreign=sum(
             len(key) > 4 and key in vocabulary.meanings and key not in vocabulary.english
@@ -228,6 +237,9 @@ def _parts(word: str) -> tuple[str, ...]:
                 break
     if len(word) in splits:
         return splits[len(word)]
+    for ending in _COMPOUND_ENDINGS:
+        if word.endswith(ending):
+            return word.removesuffix(ending), ending
     for n in range(len(word)):
         if key := vocabulary.misreadings.get(f"{word[:n]}?{word[n + 1 :]}"):
             return (key,)

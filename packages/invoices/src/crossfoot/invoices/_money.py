@@ -58,7 +58,7 @@ def currencies_of(mark: str) -> tuple[str, ...]:
 
 
 def is_currency_word(word: str) -> bool:
-    return word.upper() in _currencies().meanings and not is_wordlike(word.upper())
+    return word.upper() in _currencies().meanings
 
 
 def is_wordlike(mark: str) -> bool:
@@ -67,6 +67,11 @@ def is_wordlike(mark: str) -> bool:
 
 def currency_in(country: str) -> str | None:
     return _currencies().by_country.get(country)
+
+
+def countries_using(currency: str) -> list[str]:
+    """The currency's home country: an ISO code begins with it."""
+    return [currency[:2]] if currency_in(currency[:2]) == currency else []
 
 
 def decimals_of(currency: str | None) -> int:

@@ -10,13 +10,17 @@ from attrs import frozen
 from crossfoot.core import Box, DocumentText, Row, TextOrigin
 
 from ._amounts import Amount, find_amounts, find_rates
-from ._labels import Label, read_label
+from ._labels import Label, Tag, read_label
 from ._money import currencies_of, decimals_of, find_marks
 
 _DIGIT = re.compile(r"\d")
 _MAY_BE_MONEY = re.compile(r"[.,'’:][\d–-]")
 _DECIMALS = re.compile(r"\d([.,])\d\d(\d?)(?![\d%]|[.,]\d| %)")
+_SIGN = re.compile(r"[$£¥￥円元฿₠-₿]|zł")
+_HEADINGS = (Tag.CURRENCY, Tag.COLUMN)
 _ALIGNED = 0.01
+_WIDE_GAP = 5
+"""In characters."""
 _ROWS_APART = 3
 _MOST_COLUMNS = 24
 
@@ -41,6 +45,15 @@ class Line:
             start += len(cell.text) + 2
         return len(self.row.cells) - 1, offset
 
+    def is_far_from_next(self, column: int) -> bool:
+        """Whether a cell and the next one are too far apart to be one label."""
+        left, right = self.row.cells[column : column + 2]
+        if left.box is None or right.box is None or not left.text:
+            return False
+        return right.box.x - left.box.x - left.box.width > _WIDE_GAP * left.box.width / len(
+            left.text
+        )
+
 
 class Spot(NamedTuple):
     line: int
@@ -52,7 +65,7 @@ class Page:
     lines: list[Line]
     text: str
     marks: list[str]
-    """Every currency sign and code, beside an amount or not."""
+    """The currency signs and codes, beside an amount or not."""
     is_ocr: bool
 
     def cell(self, spot: Spot) -> str:
@@ -102,7 +115,8 @@ def read_page(document: DocumentText) -> Page:
     rows = [row for row in document.rows if row.cells]
     texts = [row.text for row in rows]
     text = "\n".join(texts)
-    marks = find_marks(text)
+    labels = [read_label(printed) for printed in texts]
+    marks = [mark for pair in zip(texts, labels, strict=True) for mark in _marks(*pair)]
     usual = Counter(marks).most_common(1)
     decimals = decimals_of(currencies_of(usual[0][0])[0] if usual else None)
     point = _decimal_mark(text) if decimals == 2 else None
@@ -110,9 +124,8 @@ def read_page(document: DocumentText) -> Page:
     whole = not decimals or not _DECIMALS.search(text)
     signs = set(marks)
     lines = []
-    for index, (row, printed) in enumerate(zip(rows, texts, strict=True)):
+    for index, (row, printed, label) in enumerate(zip(rows, texts, labels, strict=True)):
         has_digits = bool(_DIGIT.search(printed))
-        label = read_label(printed)
         bare = whole and label.names_a_sum
         may_hold_money = has_digits and (
             bare or _MAY_BE_MONEY.search(printed) or any(sign in printed for sign in signs)
@@ -131,6 +144,19 @@ def read_page(document: DocumentText) -> Page:
             )
         )
     return Page(lines=lines, text=text, marks=marks, is_ocr=document.origin is TextOrigin.OCR)
+
+
+def _marks(text: str, label: Label) -> list[str]:
+    """A line's currencies. In a name or an address, "BHD" and "SEK" are something else."""
+    if not (label.names_a_currency or _SIGN.search(text)):
+        return []
+    is_about_money = not label.unknown or label.names_a_sum or not label.tags.isdisjoint(_HEADINGS)
+    is_priced = _DECIMALS.search(text)
+    return [
+        mark
+        for mark in find_marks(text)
+        if is_about_money or not mark.isalpha() or (is_priced and mark.isupper())
+    ]
 
 
 def _decimal_mark(text: str) -> str | None:

@@ -112,6 +112,11 @@ class Invoice:
     def review(self) -> bool:
         return bool(self.reasons)
 
+    def sources(self) -> dict[str, str | None]:
+        """Where each field's value came from."""
+        findings = ((name, getattr(self, name)) for name in FIELDS)
+        return {name: str(finding.source) if finding else None for name, finding in findings}
+
     def values(self) -> dict[str, str | int | None]:
         """The fields as JSON values, with the date as YYYY-MM-DD."""
         plain = {name: getattr(getattr(self, name), "value", None) for name in FIELDS}

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from attrs import frozen
 
-from ._figures import Figure, Role, find_figures
+from ._figures import Figure, Role, find_figures, minor_of
 from ._labels import Tag
 from ._money import currencies_of
 from ._page import Page
@@ -22,6 +22,8 @@ class Sums:
     foreign: list[Figure]
     """Those in another currency than the document's."""
     tables: list[list[TaxRow]]
+    printed: frozenset[int]
+    """Every amount on the page, labelled or not."""
     rates: list[int]
     """Every percentage that may be a tax rate, those on a line about tax first."""
     adjustments: frozenset[int]
@@ -66,6 +68,9 @@ def find_sums(page: Page, currency: str | None, decimals: int) -> Sums:
         by_role=by_role,
         foreign=foreign,
         tables=tables,
+        printed=frozenset(
+            minor_of(amount, decimals) or 0 for line in page.lines for amount in line.amounts
+        ),
         rates=rates,
         adjustments=_combinations([step for step in steps if step]),
         # Tills disagree about the sign of a rounding.

@@ -112,7 +112,7 @@ def _split(sums: Sums, gross: int, rows: Sequence[TaxRow], total: int) -> Split:
         stated = _printed(objections[-1])
     value = stated.value if stated else net
     rates = {row.rate for row in parts if row.rate is not None}
-    several = len(rates) > 1 or (len(parts) > 1 and not rates)
+    several = len(rates) > 1 or (len(parts) > 1 and any(row.rate is None for row in parts))
     rate, rate_holds = _rate(sums, parts, [value, *leading], vat)
     confirmed = adds_up or (rate_holds and not mismatch)
     standing = Standing.CONFIRMED if adds_up else Standing.GIVEN
@@ -136,7 +136,7 @@ def _rate(
     if not vat:
         return 0, True
     rates = [row.rate for row in parts if row.rate is not None]
-    if not rates:
+    if not any(rates):
         fitting = (r for r in sums.rates if r and any(rate_fits(net, vat, r) for net in nets))
         rate = next(fitting, None)
         return rate, rate is not None

@@ -5,9 +5,9 @@ from itertools import permutations
 
 from attrs import frozen
 
-from ._amounts import to_basis_points
-from ._figures import minor_of
-from ._labels import Tag
+from ._amounts import find_rates, to_basis_points
+from ._figures import entries, minor_of
+from ._labels import Tag, read_label
 from ._money import to_minor
 from ._page import Line, Page
 
@@ -60,13 +60,19 @@ def find_tax_tables(page: Page, decimals: int, page_rates: list[int]) -> list[li
 
 
 def _read_row(line: Line, decimals: int, page_rates: list[int]) -> TaxRow | None:
-    plain = [minor_of(amount, decimals) for amount in line.amounts]
-    values = [value for value in plain if value is not None]
-    split = [to_minor(a.after_space, decimals) for a in line.amounts if a.after_space is not None]
+    first, *others = entries(line)
+    # "Net 10.00  VAT 2.00  Gross 12.00" is read as three figures, by their own labels.
+    amounts = first.amounts
+    if len(amounts) < 2:
+        return None
+    values = [minor for amount in amounts if (minor := minor_of(amount, decimals)) is not None]
+    split = [to_minor(a.after_space, decimals) for a in amounts if a.after_space is not None]
     values += [value for value in split if value is not None]
-    is_sum = not line.rates and not line.label.tags.isdisjoint((Tag.TOTAL, Tag.GRAND))
-    bare = [to_basis_points(number) for number in _BARE_RATE.findall(line.text)[:8]]
-    rates = [r for r in line.rates[:4] or [*bare, *page_rates] if 0 < r <= _HIGHEST_RATE]
+    text = line.text[: amounts[-1].end] if others else line.text
+    printed = find_rates(text)[:4]
+    is_sum = not printed and not read_label(text).tags.isdisjoint((Tag.TOTAL, Tag.GRAND))
+    bare = [to_basis_points(number) for number in _BARE_RATE.findall(text)[:8]]
+    rates = [rate for rate in printed or [*bare, *page_rates] if 0 < rate <= _HIGHEST_RATE]
     pairs = [(base, tax) for base, tax in permutations(values, 2) if 0 < abs(tax) < abs(base)]
 
     def row(base: int, tax: int, rate: int | None) -> TaxRow:
@@ -82,12 +88,12 @@ def _read_row(line: Line, decimals: int, page_rates: list[int]) -> TaxRow | None
     ]
     if fitting:
         return next((found for found in fitting if found.gross), fitting[0])
-    if 0 in values and not any(line.rates):
+    if 0 in values and not any(printed):
         return row(max(values, key=abs), 0, 0)
     if not any(values):
         return row(0, 0, None)
     plausible = [
-        row(base, tax, line.rates[0] if line.rates else None)
+        row(base, tax, printed[0] if printed else None)
         for base, tax in pairs
         if abs(tax) * 10_000 <= abs(base) * _HIGHEST_RATE
     ]

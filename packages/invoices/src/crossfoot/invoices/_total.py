@@ -23,7 +23,7 @@ _UNCLEAR = 0.45
 _REPEATED = 0.5
 _PAID_EXACTLY = 3.0
 _PAID_NEARLY = 2.0
-_ROUNDED = 2.0
+_ROUNDED_LATER = 3.5
 _TAX_AGREES = 3.0
 _SMALLEST_COINS = (5, 10, 50, 100)
 _MOST_TRIED = 4
@@ -95,18 +95,25 @@ def _candidates(sums: Sums, payments: set[int]) -> list[_Candidate]:
         for change in sums.of(Role.CHANGE)[-1:]:
             if abs(cash.minor) > abs(change.minor):
                 by_value.setdefault(abs(cash.minor) - abs(change.minor), [])
-    first_lines = {v: min((f.line for f in fs), default=0) for v, fs in by_value.items()}
+    taxes = {figure.minor for figure in sums.of(Role.VAT)[-2:] if figure.minor}
+    with_tax = {f.minor + tax for f in sums.of(Role.SUBTOTAL, Role.NET)[-2:] for tax in taxes}
+    for minor in with_tax & sums.printed:  # Its label may be illegible.
+        by_value.setdefault(minor, [])
+    last_lines = {f.minor: f.line for f in sorted(sums.of(*TOTALS), key=lambda f: f.line)}
+    roundings = [
+        (f.line, step) for f in sums.of(Role.ROUNDING)[-2:] for step in (f.minor, -f.minor)
+    ]
     candidates = []
     for minor, figures in by_value.items():
         weights = [_LABEL_WEIGHT[f.role] * (1 if f.clear else _UNCLEAR) for f in figures]
         lines = {figure.line for figure in figures if figure.role is not Role.CASH}
         payment = _payment_weight(sums, abs(minor), payments)
-        is_rounded = any(
-            first_lines.get(minor - step, len(lines) + max(lines)) < max(lines)
-            for step in sums.roundings
-            if step and lines
-        )
-        score = max(weights, default=0) + _REPEATED * (len(lines) > 1) + _ROUNDED * is_rounded
+        score = max(weights, default=0) + _REPEATED * (len(lines) > 1)
+        own_line = last_lines.get(minor, 0)
+        if any(
+            step and last_lines.get(minor + step, 0) > max(at, own_line) for at, step in roundings
+        ):
+            score -= _ROUNDED_LATER
         # A payment is no witness for itself.
         score += (
             payment if any(f.role in (*TOTALS, Role.SUBTOTAL) for f in figures) else payment / 2

@@ -1,10 +1,12 @@
 """A guarded client for private model servers, with record and replay."""
 
+from ._clairic import Clairic
 from ._live import LiveModel
 from ._recordings import RecordedModel, Recordings, request_key
 from ._server import ModelServer
 
 __all__ = [
+    "Clairic",
     "LiveModel",
     "ModelServer",
     "RecordedModel",

@@ -1,0 +1,60 @@
+"""`crossfoot-extraction record`."""
+
+import os
+import sys
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from ..invoice_options import ModelName, UseClairic
+from ..options import Backend, ContextSize, EnvFile, Timeout
+
+
+def command(
+    fixtures: Annotated[
+        list[Path], Argument(metavar="FIXTURE...", help="A fixture's document or JSON file.")
+    ],
+    model: ModelName = None,
+    clairic: UseClairic = False,
+    backend: Backend = None,
+    timeout: Timeout = 300,
+    context_size: ContextSize = 4096,
+    env_file: EnvFile = None,
+) -> None:
+    """Store a real model's answer in a fixture. It never writes `expected`."""
+    from crossfoot.core import InputError, ModelLimits, printable, unstructure
+    from crossfoot.documents import read_document
+    from crossfoot.invoices import chat_request, clairic_request
+    from crossfoot.runner import load_settings
+
+    from ..invoice_fixtures import FORMAT, Recording, add_keys, locate, read_keys, request_hash
+    from ..invoice_reading import open_clairic
+    from ..wiring import open_server
+
+    if bool(model) == clairic:
+        raise InputError("Name one witness: --model NAME, or --clairic to use Cloudflare's.")
+    settings = load_settings(os.environ, env_file=env_file)
+    located = [locate(fixture) for fixture in fixtures]
+    for _, path in located:  # Before any request, so that none is wasted.
+        if path.exists() and "recorded" in read_keys(path) and clairic:
+            raise InputError(f"{path}: remove `recorded` first, or it is replayed instead")
+    for source, path in located:
+        document = read_document(source)
+        text, tie = document.text.text, request_hash(document, clairic=clairic)
+        if not text:
+            raise InputError(f"{source}: it has no text to ask about")
+        if model:
+            with open_server(settings, backend=backend, timeout=timeout) as server:
+                live = server.model(model, ModelLimits(context_tokens=context_size))
+                reply = live.chat(chat_request(text))
+                live.recheck()
+            recording = Recording(
+                format=FORMAT, model=live.identity, request_sha256=tie, reply=reply
+            )
+            add_keys(path, {"recorded": unstructure(recording)})
+        else:
+            result = open_clairic(settings, timeout).fill(clairic_request(text), date.today())
+            add_keys(path, {"clairic": result, "clairic_request_sha256": tie})
+        print(printable(f"Recorded {model or 'Clairic'} in {path}"), file=sys.stderr)

@@ -1,0 +1,226 @@
+"""Invoice fixtures: a document, and beside it a JSON file of what to expect."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import date
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+
+from crossfoot.core import (
+    MIB,
+    ChatReply,
+    InputError,
+    ModelIdentity,
+    TextOrigin,
+    digest,
+    read_json,
+    structure,
+    write_private,
+    writing,
+)
+from crossfoot.documents import Document
+from crossfoot.invoices import (
+    FIELDS,
+    Answer,
+    Reason,
+    chat_request,
+    clairic_request,
+    parse_clairic,
+    parse_reply,
+)
+from crossfoot.reports import BrokenFixture
+
+from .invoice_files import DOCUMENT_SUFFIXES, files_in
+
+FORMAT = 1
+_KEYS = (
+    "about",
+    "expected",
+    "expect_review",
+    "expect_reasons",
+    "clairic",
+    "clairic_request_sha256",
+    "recorded",
+)
+_MAX_BYTES = 16 * MIB
+
+
+@frozen(kw_only=True)
+class Recording:
+    """A private model's reply."""
+
+    format: int
+    model: ModelIdentity
+    request_sha256: str
+    reply: ChatReply
+
+
+@frozen(kw_only=True)
+class Fixture:
+    name: str
+    document: Path
+    expected: dict[str, Any]
+    expect_review: bool | None
+    expect_reasons: tuple[str, ...] | None
+    recorded: Recording | None
+    clairic: Answer | None
+    clairic_request_sha256: str | None
+
+    def answer(self, document: Document) -> Answer | None:
+        """The recorded answer, unless it was given for another document or request."""
+        if self.recorded:
+            is_stale = self.recorded.request_sha256 != request_hash(document, clairic=False)
+        else:
+            tie = self.clairic_request_sha256
+            is_stale = bool(self.clairic and tie and tie != request_hash(document, clairic=True))
+        if is_stale:
+            raise InputError(
+                f"{self.document}: the recording is stale, since the document or the request has "
+                "changed; run `crossfoot-extraction record` on it again"
+            )
+        return parse_reply(self.recorded.reply) if self.recorded else self.clairic
+
+
+def request_hash(document: Document, *, clairic: bool) -> str:
+    # OCR can differ by a letter from one processor to another, so a scan stands for its text.
+    text = document.sha256 if document.text.origin is TextOrigin.OCR else document.text.text
+    if clairic:
+        return digest(clairic_request(text))
+    request = chat_request(text)
+    messages = [message.content for message in request.messages]
+    return digest([messages, json.dumps(request.schema), request.sampling, request.output_tokens])
+
+
+def load_fixtures(folder: Path) -> tuple[list[Fixture], list[BrokenFixture]]:
+    by_name: dict[str, list[Path]] = defaultdict(list)
+    for path in files_in(folder, (*DOCUMENT_SUFFIXES, ".json")):
+        by_name[path.stem].append(path)
+    if not by_name:
+        raise InputError(f"{folder}: no fixtures; each is a document and a .json of the same name")
+    fixtures, broken = [], []
+    for name, paths in by_name.items():
+        try:
+            fixtures.append(_load(name, *_pair(paths)))
+        except InputError as error:
+            broken.append(BrokenFixture(name=name, problem=str(error)))
+    return fixtures, broken
+
+
+def locate(path: Path) -> tuple[Path, Path]:
+    """The document and the JSON file of a fixture that is named by either, or by their stem."""
+    suffixes = (*DOCUMENT_SUFFIXES, ".json")
+    name = path.stem if path.suffix.lower() in suffixes else path.name
+    paths = [found for found in files_in(path.parent, suffixes) if found.stem == name]
+    if not paths:
+        raise InputError(f"{path}: no such fixture")
+    has_json = any(found.suffix.lower() == ".json" for found in paths)
+    return _pair(paths if has_json else [*paths, path.with_name(f"{name}.json")])
+
+
+def read_keys(path: Path) -> dict[str, Any]:
+    data = read_json(path, limit=_MAX_BYTES)
+    if not isinstance(data, dict):
+        raise InputError(f"{path}: expected an object")
+    _refuse_unknown(data, _KEYS, f"{path}: the key")
+    return data
+
+
+def add_keys(path: Path, keys: dict[str, Any]) -> None:
+    """Set some keys of a fixture's JSON, and keep all the others."""
+    path = path.resolve()
+    mode = path.stat().st_mode if path.exists() else None
+    data = (read_keys(path) if mode else {}) | keys
+    write_private(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
+    if mode:
+        with writing(path):
+            path.chmod(mode)
+
+
+def _pair(paths: list[Path]) -> tuple[Path, Path]:
+    jsons = [path for path in paths if path.suffix.lower() == ".json"]
+    documents = [path for path in paths if path not in jsons]
+    if not jsons:
+        raise InputError(f"{paths[0]}: this document has no {paths[0].stem}.json")
+    if not documents:
+        raise InputError(f"{paths[0]}: no document has this name")
+    if len(paths) > 2:
+        raise InputError(f"{', '.join(map(str, paths))}: a fixture has one document and one .json")
+    return documents[0], jsons[0]
+
+
+def _load(name: str, document: Path, path: Path) -> Fixture:
+    data = read_keys(path)
+    expected = data.get("expected", {})
+    if not isinstance(expected, dict):
+        raise InputError(f"{path}: `expected` must be an object")
+    _refuse_unknown(expected, FIELDS, f"{path}: the field")
+    review, reasons = data.get("expect_review"), data.get("expect_reasons")
+    if not isinstance(review, bool | None):
+        raise InputError(f"{path}: `expect_review` must be true or false")
+    if reasons is not None:
+        reasons = structure(reasons, tuple[str, ...], f"{path}, `expect_reasons`")
+        _refuse_unknown(reasons, tuple(Reason), f"{path}: the reason")
+        if review is (not reasons):
+            raise InputError(f"{path}: `expect_reasons` contradicts `expect_review`")
+        review = bool(reasons)
+    if not expected and review is None:
+        raise InputError(f"{path}: it expects nothing; add `expected` or `expect_review`")
+    recorded = data.get("recorded")
+    if recorded is not None:
+        recorded = structure(recorded, Recording, f"{path}, `recorded`")
+        if recorded.format != FORMAT:
+            raise InputError(f"{path}: `recorded` is not in format {FORMAT}")
+    return Fixture(
+        name=name,
+        document=document,
+        expected={field: _expectation(field, want, path) for field, want in expected.items()},
+        expect_review=review,
+        expect_reasons=reasons,
+        recorded=recorded,
+        clairic=None if data.get("clairic") is None else parse_clairic(data["clairic"]),
+        clairic_request_sha256=data.get("clairic_request_sha256"),
+    )
+
+
+def _expectation(field: str, want: object, path: Path) -> Any:
+    if isinstance(want, list) and want and not any(isinstance(one, list) for one in want):
+        return [_expectation(field, one, path) for one in want]
+    if want is None:
+        return None
+    if field.endswith(("_minor", "_bps")):
+        if type(want) is int:
+            return want
+        problem = "a whole number of " + ("basis points" if "bps" in field else "minor units")
+    elif field == "issue_date":
+        if isinstance(want, str) and _is_iso_date(want):
+            return want
+        problem = "a date as YYYY-MM-DD"
+    elif field == "currency":
+        if isinstance(want, str) and re.fullmatch("[A-Za-z]{3}", want):
+            return want.upper()
+        problem = "an ISO code such as EUR"
+    elif type(want) in (str, int):
+        return str(want).strip()
+    else:
+        problem = "text"
+    raise InputError(f"{path}: `{field}` must be {problem}, not {json.dumps(want)[:60]}")
+
+
+def _is_iso_date(text: str) -> bool:
+    try:
+        return date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False
+
+
+def _refuse_unknown(names: Iterable[str], known: tuple[str, ...], what: str) -> None:
+    for name in names:
+        if name not in known:
+            close = get_close_matches(name[:60].lower(), known, n=1)
+            hint = f"did you mean `{close[0]}`?" if close else f"use one of {', '.join(known)}"
+            raise InputError(f"{what} `{name[:60]}` is unknown; {hint}")

@@ -1,0 +1,134 @@
+"""The first witness: what the document's own labels and amounts say."""
+
+from functools import cache
+
+from attrs import evolve, frozen
+
+from ._currency import Countries, find_currency, has_unknown_currency, is_till_receipt
+from ._figures import Role
+from ._issue_date import PageDate, find_issue_date, page_dates
+from ._labels import Tag
+from ._money import countries_using, decimals_of
+from ._number import find_number
+from ._page import Page
+from ._parties import Parties, find_parties
+from ._places import DateOrder, date_order_in, find_countries
+from ._records import Finding, Invoice, Reason, Source, Standing
+from ._sums import TOTALS, Sums, find_sums
+from ._tax import Split
+from ._total import find_total
+from ._vendor import Seller, find_seller
+
+_TITLE_LINES = 25
+_LETTERHEAD_LINES = 12
+_FOREIGN_LABELS = 3
+_WORLD_CURRENCIES = ("USD", "EUR")
+
+
+@frozen(kw_only=True)
+class Evidence:
+    """The rules' reading, and what a model's answer is checked against."""
+
+    invoice: Invoice
+    """Its reasons are only those that no witness can lift."""
+    split: Split
+    page: Page
+    parties: Parties
+    dates: list[PageDate]
+    countries: Countries
+    sums: Sums
+    names: list[str]
+    """The keys of the names that could be the seller's."""
+
+
+def read_by_rules(page: Page, order: DateOrder | None) -> Evidence:
+    parties = find_parties(page)
+    seller = find_seller(page, parties)
+    is_till = is_till_receipt(page)
+    countries = cache(lambda: _seller_countries(page, parties, seller, is_till))
+    currency = find_currency(page, countries)
+    is_unsupported = not page.marks and has_unknown_currency(page)
+    code = currency.value if currency else None
+    sums = find_sums(page, code, decimals_of(code))
+    total, split = find_total(page, sums)
+    if currency and any(figure.clear and figure.role in TOTALS for figure in sums.foreign):
+        currency = evolve(currency, standing=Standing.DISPUTED)
+    dates = page_dates(page)
+    titles = _titles(page)
+    is_receipt = is_till or (Tag.RECEIPT in titles and Tag.INVOICE not in titles)
+    reasons = {
+        Reason.CREDIT_OR_SIGN: Tag.CREDIT in titles or _is_refund(sums, total),
+        Reason.UNSUPPORTED_CURRENCY: is_unsupported,
+        Reason.UNSUPPORTED_DOCUMENT: Tag.PROVISIONAL in titles,
+    }
+    invoice = Invoice(
+        vendor=seller.name if seller else None,
+        invoice_number=find_number(page, is_receipt=is_receipt),
+        issue_date=find_issue_date(dates, lambda: _local_order(page, countries, currency), order),
+        currency=None if is_unsupported else currency,
+        total_minor=total,
+        net_minor=split.net,
+        vat_minor=split.vat,
+        vat_rate_bps=split.rate,
+        reasons=tuple(reason for reason, applies in reasons.items() if applies),
+    )
+    return Evidence(
+        invoice=invoice,
+        split=split,
+        page=page,
+        parties=parties,
+        dates=dates,
+        countries=countries,
+        sums=sums,
+        names=seller.candidates if seller else [],
+    )
+
+
+def _seller_countries(
+    page: Page, parties: Parties, seller: Seller | None, is_till: bool
+) -> set[str]:
+    details = list(seller.details) if seller else []
+    if is_till:  # It has no recipient, so all of its head is the seller's.
+        spots = (spot for line in page.lines[:_LETTERHEAD_LINES] for spot in page.spots(line))
+        details += [page.cell(spot) for spot in spots if spot not in parties.buyer]
+    return find_countries(details) or ({seller.country} if seller and seller.country else set())
+
+
+def _local_order(
+    page: Page, countries: Countries, currency: Finding[str] | None
+) -> DateOrder | None:
+    """The seller's way with dates, by its country, or else its currency or language."""
+    places = countries()
+    is_printed = currency and currency.settled and currency.source is Source.DOCUMENT
+    if not places and currency and is_printed and currency.value not in _WORLD_CURRENCIES:
+        places = countries_using(currency.value)
+    orders = {date_order_in(country) for country in places}
+    if len(orders) == 1:
+        return orders.pop()
+    is_foreign = (
+        sum(line.label.foreign > line.label.unknown for line in page.lines) >= _FOREIGN_LABELS
+    )
+    return DateOrder.DAY_FIRST if is_foreign and not orders else None
+
+
+def _titles(page: Page) -> set[Tag]:
+    """What the document calls itself."""
+    kinds = {Tag.CREDIT, Tag.PROVISIONAL, Tag.RECEIPT, Tag.INVOICE}
+    titles = set()
+    for line in page.lines[:_TITLE_LINES]:
+        if line.amounts or line.label.tags.isdisjoint(kinds):
+            continue
+        for spot in page.spots(line):
+            label = page.label(spot)
+            if label.phrases and label.unknown <= (Tag.NUMBER in label.tags):
+                titles |= kinds & (label.phrases[0] if label.unknown else label.tags)
+                if Tag.PROVISIONAL in label.tags and len(label.phrases) > 1:
+                    is_cited = Tag.INVOICE not in label.tags
+                    titles -= {Tag.PROVISIONAL} if is_cited else set()
+    return titles
+
+
+def _is_refund(sums: Sums, total: Finding[int] | None) -> bool:
+    """Whether the sum to pay is negative, even if another total is not."""
+    owed = (figure.minor for figure in sums.of(Role.GRAND, Role.DUE) if figure.clear)
+    return bool(total) and any(minor < 0 for minor in owed)

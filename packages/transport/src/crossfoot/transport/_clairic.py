@@ -1,0 +1,67 @@
+"""Clairic on Cloudflare Workers AI: the one model client that leaves the private network."""
+
+import re
+import time
+from collections.abc import Mapping
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from attrs import field, frozen
+
+from crossfoot.core import Cause, InputError, ServiceError, parse_json, read_reply
+
+if TYPE_CHECKING:
+    import httpx
+
+_URL = "https://api.cloudflare.com/client/v4/accounts/{}/ai/run/@cf/cloudflare/clairic"
+
+
+@frozen(kw_only=True)
+class Clairic:
+    account_id: str = field(repr=False)
+    token: str = field(repr=False)
+    timeout: float = 60.0
+    transport: "httpx.BaseTransport | None" = None
+
+    def __attrs_post_init__(self) -> None:
+        if not re.fullmatch(r"[\w-]+", self.account_id, re.ASCII):
+            raise InputError("Clairic needs CLOUDFLARE_ACCOUNT_ID, in letters and digits.")
+        if not re.fullmatch(r"[!-~]+", self.token):
+            raise InputError("Clairic needs CLOUDFLARE_API_TOKEN, without spaces.")
+
+    def fill(self, request: Mapping[str, Any], today: date) -> dict[str, Any]:
+        """Send a document's text to Cloudflare, once, and return the reply's `result`."""
+        status, body = self._post({**request, "reference_date": today.isoformat()})
+        if status in (401, 403):
+            raise InputError("Cloudflare refused CLOUDFLARE_API_TOKEN for this account.")
+        if status != 200:
+            raise ServiceError(f"Clairic answered {status}.", Cause.SERVER_ERROR)
+        try:
+            reply = parse_json(body, "Clairic's reply")
+        except InputError as error:
+            raise ServiceError(str(error), Cause.INVALID_OUTPUT) from None
+        match reply:
+            case {"success": True, "result": dict(result)}:
+                return result
+        raise ServiceError("Clairic's reply holds no result.", Cause.SERVER_ERROR)
+
+    def _post(self, body: object) -> tuple[int, bytes]:
+        import httpx
+
+        deadline = time.monotonic() + self.timeout
+        headers = {"Authorization": f"Bearer {self.token}", "Accept-Encoding": "identity"}
+        url = _URL.format(self.account_id)
+        try:
+            with (
+                httpx.Client(
+                    transport=self.transport, timeout=self.timeout, trust_env=False
+                ) as client,
+                client.stream("POST", url, headers=headers, json=body) as response,
+            ):
+                return response.status_code, read_reply(response.iter_bytes(), deadline=deadline)
+        except httpx.TimeoutException:
+            raise ServiceError(f"No answer within {self.timeout:g} s.", Cause.TIMEOUT) from None
+        except httpx.HTTPError as error:
+            raise ServiceError(
+                f"Cannot reach Clairic ({type(error).__name__}).", Cause.SERVER_UNREACHABLE
+            ) from None
