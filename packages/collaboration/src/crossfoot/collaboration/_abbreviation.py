@@ -5,13 +5,14 @@ other consonants reluctantly, and the first letter almost never. OCR may then mi
 """
 
 from collections.abc import Sequence
+from enum import StrEnum
 from functools import lru_cache
+from itertools import groupby
 
 from crossfoot.core import LOOKALIKES
 
-from ._rules import singular
-
-MAX_RUN = 4
+_MAX_RUN = 4
+_JOINERS = ("and", "n", "of", "the")
 _VOWELS = "aeiouy"
 _MAX_LETTERS = 24
 _KEEP_VOWEL, _KEEP_DOUBLE, _KEEP_CONSONANT = 0.22, 0.3, 0.72
@@ -26,6 +27,16 @@ _STRAY_LETTER = 0.01
 """A flag or a plural that is printed hard against the token's end."""
 
 
+def singular(word: str) -> str:
+    """A stem that a word shares with its English plural."""
+    if len(word) < 4:
+        return word
+    stem = word if word.endswith("ss") else word.removesuffix("s")
+    if stem.endswith(("che", "ie", "oe", "she", "sse", "xe")):
+        return stem[:-1]
+    return stem[:-1] + "i" if stem.endswith("y") else stem
+
+
 def initials(token: str) -> str:
     """The letters with which a word that the token stands for may start."""
     return token[0] + LOOKALIKES.get(token[0], "") + ("e" if token[0] == "x" else "")
@@ -35,16 +46,19 @@ def initials(token: str) -> str:
 def word_chance(token: str, word: str) -> float:
     if token == word:
         return _WHOLE_ALONE + (0.3 if len(word) <= 4 else 0)
-    if not word.isalpha():
+    if not word.isalpha() or len(set(word)) == 1:  # AA is no abbreviation of AAA.
         return 0.0
     if singular(token) == singular(word):
         return _OTHER_NUMBER
-    if token[0] == "x" and word.startswith("ex"):
-        word = word[1:]
+    word = _as_printed(word, token)
+    if token[0] != word[0] and not (len(token) > 2 and _holds(word, token[1:])):
+        return 0.0  # With its first letter misread, the rest must be right.
     chances = _prefix_chances(token, word, in_run=False)
     missing = len(token) - (len(chances) - 1)
     if missing == 0:
         return chances[-1]
+    if missing == 1 and token[-1] == "s" and len(token) > 3:
+        return chances[-1] * _OTHER_NUMBER
     return chances[-1] * _STRAY_LETTER**missing if missing <= 2 and len(chances) > 3 else 0.0
 
 
@@ -52,10 +66,12 @@ def run_chances(token: str, words: Sequence[str], start: int) -> list[tuple[int,
     """For each run from `start` that could print the token: where it ends, and the chance."""
     found = []
     unspelt = {token: 1.0}
-    for end in range(start + 1, min(start + MAX_RUN, len(words)) + 1):
+    for end in range(start + 1, min(start + _MAX_RUN, len(words)) + 1):
         word, rests = words[end - 1], dict[str, float]()
         for rest, so_far in unspelt.items():
-            if rest[0] == word[0] or (end == start + 1 or rest[0].isdigit()):
+            if end > start + 1 and word in _JOINERS:
+                rests[rest] = rests.get(rest, 0.0) + so_far
+            if rest[0] == word[0] or end == start + 1 or rest[0].isdigit():
                 for length, chance in enumerate(_prefix_chances(rest, word, in_run=True)):
                     if chance:
                         rests[rest[length:]] = rests.get(rest[length:], 0.0) + so_far * chance
@@ -66,24 +82,48 @@ def run_chances(token: str, words: Sequence[str], start: int) -> list[tuple[int,
     return found
 
 
-def describe(token: str, words: Sequence[str]) -> str:
-    """The name of the way in which the token stands for the words."""
-    joined = "".join(words)
-    letters = iter(joined)
+class Spelling(StrEnum):
+    WORD = "word"
+    PREFIX = "prefix"
+    DROPPED_VOWELS = "dropped_vowels"
+    DROPPED_LETTERS = "dropped_letters"
+    INITIALS = "initials"
+    JOINED_WORDS = "joined_words"
+    OCR_DIGIT = "ocr_digit"
+    OCR_CONFUSION = "ocr_confusion"
+    STRAY_LETTERS = "stray_letters"
+
+
+def describe(token: str, words: Sequence[str]) -> Spelling:
+    """The way in which a token stands for words that could print it."""
+    joined = _as_printed("".join(words), token)
     if singular(token) == singular(joined):
-        return "word"
-    if not all(letter in letters for letter in token):
-        return "stray_letters" if _has_stray_end(token, joined) else "ocr_confusion"
+        return Spelling.WORD
+    if not _holds(joined, token):
+        if _holds(joined, token.removesuffix("s")):
+            return Spelling.DROPPED_LETTERS
+        if len(words) == 1 and len(_spellings(token, joined[:_MAX_LETTERS])) < len(token):
+            return Spelling.STRAY_LETTERS
+        letters = "".join(filter(str.isalpha, token))
+        return Spelling.OCR_DIGIT if _holds(joined, letters) else Spelling.OCR_CONFUSION
     if len(words) > 1:
-        return "initials" if len(token) == len(words) else "joined_words"
+        return Spelling.INITIALS if len(token) == len(words) else Spelling.JOINED_WORDS
     if joined.startswith(token):
-        return "prefix"
-    consonants = [[c for c in dict.fromkeys(text) if c not in _VOWELS] for text in (token, joined)]
-    return "dropped_vowels" if consonants[0] == consonants[1] else "dropped_letters"
+        return Spelling.PREFIX
+    kept, whole = ([c for c, _ in groupby(text) if c not in _VOWELS] for text in (token, joined))
+    return Spelling.DROPPED_VOWELS if kept == whole else Spelling.DROPPED_LETTERS
 
 
-def _has_stray_end(token: str, word: str) -> bool:
-    return len(_prefix_chances(token, word, in_run=False)) <= len(token)
+def _as_printed(word: str, token: str) -> str:
+    """The form of the word that the token's own letters point to: XTRA, or BRY for berries."""
+    if token[0] == "x" and word.startswith("ex"):
+        return word[1:]
+    return f"{word[:-3]}y" if token[-1] == "y" and word.endswith("ies") and word[3:] else word
+
+
+def _holds(text: str, letters: str) -> bool:
+    rest = iter(text)
+    return all(letter in rest for letter in letters)
 
 
 @lru_cache(maxsize=65536)

@@ -6,207 +6,201 @@ each prominent word of the title that went unprinted counts against it.
 """
 
 import math
-import re
 from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from operator import attrgetter
 from typing import NamedTuple
 
-from crossfoot.core import Hit, TokenSupport, search_words
+from crossfoot.core import TokenSupport
 
-from ._abbreviation import describe, initials, run_chances, word_chance
-from ._tokens import Line, Size, Token, find_sizes, is_number
+from ._abbreviation import describe, word_chance
+from ._title import Title
+from ._tokens import Line, Size, Token
 
-_MAX_WORDS = 48
-_BEAM = 4
-_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
-
-# How prominent each part of a title is: a till is likelier to print the more prominent.
-_BRAND = 3.0
-_COMMON_WORD = 0.5
-_PER_RARITY = 0.06
-_MINOR = 0.1
-_BASE = 0.5
-_OMISSION = 0.25
-
-_BRAND_RUN, _INNER_RUN = 0.8, 0.05
-_PART_OF_BRAND = 0.3
-_OUT_OF_ORDER = -0.7
-_UNEXPLAINED = 0.03
-_UNPRINTED_BRAND = -1.0
+_BEAM = 3
+_SCORE = attrgetter("score")
+_PLAUSIBLE = 0.002
+_TYPICAL_WORDS = 5
+_TYPICAL_PROMINENCE = 6.0
+_DILUTION = 0.75
+"""How nearly a word's chance of being printed falls in step with the length of its title."""
 _PER_LETTER = 1 / 14
-_SIZE_MATCH, _NUMBER_MATCH, _SIZE_CONFLICT = 4.0, 3.0, -5.0
+_TILL_WIDTH = 18
+
+_UNEXPLAINED, _UNEXPLAINED_LETTER = -4.6, -1.5
+_REPEATED, _SPLIT_WORD = -1.5, 1.0
+_OUT_OF_ORDER = -0.9
+_UNPRINTED_BRAND, _OTHER_BRAND, _UNPRINTED_BRAND_WORD = -3.0, -1.0, -0.15
+_OMISSION, _OMISSION_PER_SPARE_COLUMN = -0.25, -0.02
+_SIZE, _NUMBER, _LEADING_DIGIT, _OTHER_SIZE = 4.0, 3.0, 0.5, -5.0
 _BARCODE, _ITEM_NUMBER = 25.0, 6.0
 _BARCODE_DIGITS = 8
 
 
-class Link(NamedTuple):
-    """One way for the title's words from `start` to `end` to print a token."""
-
-    start: int
-    end: int
-    chance: float
-    prominence: float
-
-
-class Title:
-    """A hit's words, with how rare and how prominent each is."""
-
-    def __init__(self, hit: Hit) -> None:
-        self.hit = hit
-        words = search_words(hit.title)
-        self.words = words[:_MAX_WORDS]
-        if hit.listing and len(hit.listing.rarity) == len(words):
-            self.rarity: Sequence[int] = hit.listing.rarity
-            self.brand_words = hit.listing.brand_words
-        else:
-            # With no catalogue to count in, longer words are rarer and titles open with a brand.
-            self.rarity = [min(4 + len(word) // 2, 9) for word in self.words]
-            self.brand_words = 1 if len(words) > 2 else 0
-        self.prominence = [
-            _COMMON_WORD + _PER_RARITY * rarity if len(word) > 2 and word.isalpha() else _MINOR
-            for word, rarity in zip(self.words, self.rarity, strict=False)
-        ]
-        for place in _asides(hit.title):
-            self.prominence[place : place + 1] = [_MINOR] * (place < len(self.words))
-        self.sizes: list[tuple[int, int, Size]] = []
-        if not all(map(str.isalpha, self.words)):
-            self.sizes = [(a, b, size) for a, b, size in find_sizes(self.words) if size]
-        for start, end, _ in self.sizes:
-            self.prominence[start:end] = [_MINOR] * (end - start)
-        for place in range(min(self.brand_words, len(self.words))):
-            self.prominence[place] = _BRAND / self.brand_words
-        self.total = _BASE + sum(self.prominence)
-        self._links: dict[str, list[Link]] = {}
-
-    def links(self, token: str) -> list[Link]:
-        if token not in self._links:
-            self._links[token] = list(self._find_links(token))
-        return self._links[token]
-
-    def _find_links(self, token: str) -> Iterator[Link]:
-        firsts = initials(token)
-        for start, word in enumerate(self.words):
-            if word[0] not in firsts:
-                continue
-            if chance := word_chance(token, word):
-                yield Link(start, start + 1, chance, self.prominence[start])
-            if start + 1 < len(self.words) and self.words[start + 1][0] in token[1:]:
-                for end, chance in run_chances(token, self.words, start):
-                    joining = _BRAND_RUN if start == 0 else _INNER_RUN
-                    yield Link(start, end, chance * joining, sum(self.prominence[start:end]))
+class Kind(StrEnum):
+    SPELT = "spelt"
+    REPEATED = "repeated"
+    SIZE = "size"
+    NUMBER = "number"
+    SPLIT_WORD = "split_word"
+    BARCODE = "barcode"
+    ITEM_NUMBER = "item_number"
+    UNLISTED = "unlisted"
+    """A size or code on which the title is silent."""
+    OTHER_SIZE = "other_size"
+    UNEXPLAINED = "unexplained"
 
 
 class Step(NamedTuple):
-    """What became of one token. With no words, it is unexplained."""
+    """What became of one token, and which of the title's words it took."""
 
     token: Token
+    kind: Kind
     gain: float
     start: int = 0
     end: int = 0
-    kind: str = ""
 
 
 class Alignment(NamedTuple):
     score: float
     steps: tuple[Step, ...]
+    line: Line
     title: Title
     unprinted: float
+    """The prominence of the words that explain nothing, the brand aside."""
 
     def support(self) -> tuple[TokenSupport, ...]:
         found = []
         for step in self.steps:
             words = tuple(self.title.words[step.start : step.end])
-            kind = step.kind or (describe(step.token.text, words) if words else "unexplained")
-            found.append(TokenSupport(token=step.token.text, words=words, kind=kind))
+            kind = describe(step.token.text, words) if step.kind is Kind.SPELT else step.kind
+            found.append(TokenSupport(token=step.token.text, words=words, kind=kind.value))
         return tuple(found)
+
+
+class _Path(NamedTuple):
+    score: float = 0.0
+    used: int = 0
+    """One bit for each of the title's words."""
+    last: int = 0
+    steps: tuple[Step, ...] = ()
 
 
 def align_all(line: Line, titles: Sequence[Title]) -> list[Alignment]:
     backgrounds = {word: _background(word, titles) for word in line.words}
-    return [_align(line, title, backgrounds) for title in titles]
+    # A line that leaves the till room to spare had no need to leave a word out.
+    omission = _OMISSION + _OMISSION_PER_SPARE_COLUMN * max(0, _TILL_WIDTH - 1 - len(line.text))
+    return [_align(line, title, backgrounds, omission) for title in titles]
 
 
 def _background(token: str, titles: Sequence[Title]) -> float:
     """The chance that a random product prints the token, judged by the words that were found."""
     sources = {
-        tuple(title.words[link.start : link.end]): link.chance
-        * 2.0 ** -max(title.rarity[link.start : link.end])
+        tuple(title.words[start:end]): chance * 2.0 ** -max(title.rarity[start:end])
         for title in titles
-        for link in title.links(token)
+        for start, end, chance, _ in title.links(token)
     }
-    return (sum(sources.values()) + _PER_LETTER ** min(len(token), 5)) / 5
+    return (sum(sources.values()) + _PER_LETTER ** min(len(token), 5)) / _TYPICAL_WORDS
 
 
-def _align(line: Line, title: Title, backgrounds: dict[str, float]) -> Alignment:
-    """A beam search in which each word explains at most one token."""
-    beam: list[tuple[float, int, int, tuple[Step, ...]]] = [(0.0, 0, 0, ())]
+def _align(line: Line, title: Title, backgrounds: dict[str, float], omission: float) -> Alignment:
+    """A beam search in which each word is evidence for at most one token."""
+    beam = [_Path()]
     for token in line.tokens:
         if token.text in backgrounds:
             steps = _word_steps(token, title, backgrounds[token.text])
         else:
-            steps = _number_steps(token, title)
-        grown = []
-        for step in steps:
-            words = (1 << step.end) - (1 << step.start)
-            for score, used, last, taken in beam:
-                if not used & words:
-                    order = _OUT_OF_ORDER if words and step.start < last else 0.0
-                    grown.append(
-                        (score + step.gain + order, used | words, step.end or last, (*taken, step))
-                    )
-        grown.sort(key=lambda path: -path[0])
-        beam = grown[:_BEAM]
-    return max(
-        (_finish(title, score, used, taken) for score, used, _, taken in beam),
-        key=lambda a: a.score,
+            steps = _number_steps(token, title, is_first=token is line.tokens[0])
+        beam = [longer for path in beam for longer in _extend(path, steps, title)]
+        if len(beam) > 1:
+            beam = sorted(beam, key=_SCORE, reverse=True)[:_BEAM]
+    return max([_finish(path, line, title, omission) for path in beam], key=_SCORE)
+
+
+def _extend(path: _Path, steps: Sequence[Step], title: Title) -> Iterator[_Path]:
+    for step in (*steps, *_split_word(path, steps[0].token, title)):
+        words = (1 << step.end) - (1 << step.start)
+        gain = step.gain
+        if not path.used & words:
+            gain += _OUT_OF_ORDER if words and step.start < path.last else 0.0
+        elif step.kind is not Kind.SPLIT_WORD:
+            if not _repeats_brand(step, path):
+                continue
+            step, gain = step._replace(kind=Kind.REPEATED, gain=_REPEATED), _REPEATED
+        yield _Path(
+            path.score + gain, path.used | words, step.end or path.last, (*path.steps, step)
+        )
+
+
+def _split_word(path: _Path, token: Token, title: Title) -> list[Step]:
+    """The token may finish the word that the one before it began (BLUE BERRY)."""
+    if not path.steps or len(token.text) < 3:
+        return []
+    before = path.steps[-1]
+    if before.kind is not Kind.SPELT or before.end - before.start > 1:
+        return []
+    word, both = title.words[before.start], before.token.text + token.text
+    if len(both) > len(word) + 2 or word_chance(both, word) < _PLAUSIBLE:
+        return []
+    return [Step(token, Kind.SPLIT_WORD, _SPLIT_WORD, before.start, before.end)]
+
+
+def _repeats_brand(step: Step, path: _Path) -> bool:
+    """A till may print a brand's initials, and then one of its words again."""
+    return (
+        step.gain > 0
+        and len(step.token.text) > 2
+        and step.end - step.start == 1
+        and any(run.start == 0 and run.end >= max(step.end, 2) for run in path.steps)
     )
 
 
-def _finish(title: Title, score: float, used: int, steps: tuple[Step, ...]) -> Alignment:
+def _finish(path: _Path, line: Line, title: Title, omission: float) -> Alignment:
     brand = title.brand_words
-    unprinted = sum(
-        p for place, p in enumerate(title.prominence) if not used >> place & 1 and place >= brand
-    )
-    if brand and not used & ((1 << brand) - 1):
-        score += _UNPRINTED_BRAND
-    return Alignment(score - _OMISSION * unprinted, steps, title, unprinted)
+    unused = [place for place in range(len(title.words)) if not path.used >> place & 1]
+    unprinted = sum([title.prominence[place] for place in unused if place >= brand])
+    unprinted_brand = sum([place < brand for place in unused])
+    score = path.score + omission * unprinted + _UNPRINTED_BRAND_WORD * unprinted_brand
+    if brand and unprinted_brand == brand:
+        score += _UNPRINTED_BRAND + (_OTHER_BRAND if path.steps[0].kind is Kind.UNEXPLAINED else 0)
+    return Alignment(score, path.steps, line, title, unprinted)
 
 
 def _word_steps(token: Token, title: Title, background: float) -> list[Step]:
-    steps = [Step(token, math.log(_UNEXPLAINED))]
+    steps = [Step(token, Kind.UNEXPLAINED, _UNEXPLAINED if token.text[1:] else _UNEXPLAINED_LETTER)]
     for link in title.links(token.text):
-        ratio = link.chance * link.prominence / title.total / background
-        if ratio > _UNEXPLAINED:
-            steps.append(Step(token, math.log(ratio), link.start, link.end))
+        picked = (
+            link.prominence / _TYPICAL_PROMINENCE * (_TYPICAL_PROMINENCE / title.total) ** _DILUTION
+        )
+        gain = math.log(picked * link.chance / background)
+        if gain > _UNEXPLAINED:
+            steps.append(Step(token, Kind.SPELT, gain, link.start, link.end))
     return steps
 
 
-def _number_steps(token: Token, title: Title) -> list[Step]:
+def _number_steps(token: Token, title: Title, *, is_first: bool) -> list[Step]:
     if token.size:
         return _size_steps(token, token.size, title)
-    if token.is_code and title.hit.listing and title.hit.listing.has_code:
-        is_barcode = len(token.text.lstrip("0")) >= _BARCODE_DIGITS
-        return [Step(token, _BARCODE if is_barcode else _ITEM_NUMBER, kind="code")]
+    if token.is_code and title.hit.listing and token.text in title.hit.listing.codes:
+        if len(token.text.lstrip("0")) >= _BARCODE_DIGITS:
+            return [Step(token, Kind.BARCODE, _BARCODE)]
+        return [Step(token, Kind.ITEM_NUMBER, _ITEM_NUMBER)]
+    # A digit that opens the line is as likely to be the quantity.
+    gain = _LEADING_DIGIT if is_first and len(token.text) == 1 else _NUMBER
     return [
-        Step(token, 0.0, kind="unlisted" if token.is_code else ""),
-        *(
-            Step(token, _NUMBER_MATCH, place, place + 1, "number")
-            for place, word in enumerate(title.words)
-            if is_number(word) and float(word) == float(token.text)
-        ),
+        Step(token, Kind.UNLISTED if token.is_code else Kind.UNEXPLAINED, 0.0),
+        *(Step(token, Kind.NUMBER, gain, p, p + 1) for p in title.places_of(float(token.text))),
     ]
 
 
 def _size_steps(token: Token, size: Size, title: Title) -> list[Step]:
-    if matches := [(start, end) for start, end, other in title.sizes if size.equals(other)]:
-        return [Step(token, 0.0), *(Step(token, _SIZE_MATCH, *at, "size") for at in matches)]
-    if any(other.measure == size.measure for _, _, other in title.sizes):
-        return [Step(token, _SIZE_CONFLICT, kind="other_size")]
     # Many titles leave their size out, but a percentage is part of a product's name.
-    return [Step(token, 0.0, kind="" if size.measure == "percent" else "unlisted")]
-
-
-def _asides(title: str) -> Iterator[int]:
-    """The places of the words in brackets."""
-    for aside in _ASIDE.finditer(title):
-        before = len(search_words(title[: aside.start()]))
-        yield from range(before, before + len(search_words(aside[0])))
+    silent = Step(token, Kind.UNEXPLAINED if size.measure == "percent" else Kind.UNLISTED, 0.0)
+    if matches := [(start, end) for start, end, other in title.sizes if size.equals(other)]:
+        return [silent, *(Step(token, Kind.SIZE, _SIZE, start, end) for start, end in matches)]
+    if any(size.rivals(other) for _, _, other in title.sizes):
+        return [Step(token, Kind.OTHER_SIZE, _OTHER_SIZE)]
+    return [
+        silent,
+        *(Step(token, Kind.NUMBER, _NUMBER, p, p + 1) for p in title.places_of(size.number)),
+    ]

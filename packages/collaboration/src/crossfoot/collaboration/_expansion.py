@@ -55,6 +55,7 @@ def expand(pool: Pool, interview: Interview, merchant: str) -> None:
             )
             if answer:
                 pool.search_each(interview.attempts[-1].stage, answer.texts(_EXPANSION_QUERIES))
+                pool.search_full_words()
 
 
 def suggest_queries(pool: Pool, interview: Interview, merchant: str) -> None:

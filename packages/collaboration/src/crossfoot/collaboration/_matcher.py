@@ -7,14 +7,20 @@ from attrs import frozen
 
 from crossfoot.core import Candidate
 
-from ._alignment import Alignment, Title, align_all
+from ._abbreviation import Spelling, describe
+from ._alignment import Alignment, Kind, Step, align_all
+from ._title import Title
 from ._tokens import Line
 
 _KEPT = 8
-_ABSENT = 4.0
-_VERIFIED = 0.85
+_VERIFIED = 0.88
+"""The least share of the odds that a verified product holds."""
+_ABSENT, _ABSENT_PER_UNPRINTED = 3.0, 0.15
+"""The score of "a product that was not found". The more of the best title went unprinted, the
+likelier it is that the line means a relative of it."""
 _EQUAL_FIT = 1.5
 _SUPPORTING = 3.0
+_FAR_FETCHED = -1.5
 
 
 @frozen(kw_only=True)
@@ -22,83 +28,90 @@ class Ranking:
     candidates: tuple[Candidate, ...] = ()
     ambiguous: tuple[Candidate, ...] = ()
     is_explained: bool = False
-    """Whether the best title accounts for the whole line, so that searching on cannot help."""
+    """Whether the best title accounts for the whole line."""
     score: float = -math.inf
 
     @property
     def verified(self) -> Candidate | None:
-        return next((c for c in self.candidates[:1] if c.verified), None)
-
-
-@frozen(kw_only=True)
-class _Fit:
-    alignment: Alignment
-    line: Line
-    source_ids: tuple[str, ...]
+        return next((best for best in self.candidates[:1] if best.verified), None)
 
 
 def rank(lines: Mapping[Line, Sequence[str]], products: Sequence[Sequence[Title]]) -> Ranking:
     """Rank products, each with the titles seen for it, against readings, each with its ids."""
     titles = [title for product in products for title in product]
-    aligned = {line: dict(zip(titles, align_all(line, titles), strict=True)) for line in lines}
-    fits = [fit for product in products if (fit := _best_fit(product, lines, aligned))]
+    by_reading = [align_all(line, titles) for line in lines]
+    by_title = dict(zip(titles, zip(*by_reading, strict=True), strict=True))
+    fits = [
+        max((fit for title in product for fit in by_title[title]), key=lambda fit: fit.score)
+        for product in products
+    ]
+    fits = [fit for fit in fits if any(step.gain > 0 for step in fit.steps)]
     if not fits:
         return Ranking()
-    fits.sort(key=lambda fit: (-round(fit.alignment.score, 6), fit.alignment.title.hit.url))
+    fits.sort(key=lambda fit: (-round(fit.score, 6), fit.title.hit.url, fit.title.hit.title))
     best = fits[0]
-    top = best.alignment.score
-    odds = [math.exp(fit.alignment.score - top) for fit in fits]
-    total = sum(odds) + math.exp(_ABSENT - top)
+    absent = _ABSENT + _ABSENT_PER_UNPRINTED * best.unprinted
+    top = max(best.score, absent)
+    total = math.exp(absent - top) + sum(math.exp(fit.score - top) for fit in fits)
     is_explained = _explains(best)
-    equals = [
-        place
-        for place, fit in enumerate(fits)
-        if is_explained and top - fit.alignment.score < _EQUAL_FIT and _explains(fit)
-    ]
-    is_verified = (
-        is_explained and len(equals) == 1 and bool(best.source_ids) and 1 / total >= _VERIFIED
-    )
-    candidates = [
-        Candidate(
-            title=fit.alignment.title.hit.title,
-            url=fit.alignment.title.hit.url,
-            confidence=round(odds[place] / total, 3),
-            verified=is_verified and place == 0,
-            support=fit.alignment.support(),
-            source_ids=fit.source_ids,
+    close = [fit for fit in fits if is_explained and best.score - fit.score < _EQUAL_FIT]
+    equals = [fit for fit in close if _explains(fit)]
+
+    def candidate(fit: Alignment) -> Candidate:
+        share = math.exp(fit.score - top) / total
+        source_ids = tuple(
+            source
+            for other in by_title[fit.title]
+            if fit.score - other.score < _SUPPORTING
+            for source in lines[other.line]
         )
-        for place, fit in enumerate(fits[: max([_KEPT - 1, *equals]) + 1])
-    ]
+        return Candidate(
+            title=fit.title.hit.title,
+            url=fit.title.hit.url,
+            confidence=round(share, 3),
+            verified=fit is best and is_explained and bool(source_ids) and share >= _VERIFIED,
+            support=fit.support(),
+            source_ids=source_ids,
+        )
+
     return Ranking(
-        candidates=tuple(candidates[:_KEPT]),
-        ambiguous=tuple(candidates[place] for place in equals) if len(equals) > 1 else (),
+        candidates=tuple(map(candidate, fits[:_KEPT])),
+        ambiguous=tuple(map(candidate, equals)) if len(equals) > 1 else (),
         is_explained=is_explained,
-        score=top,
+        score=best.score,
     )
 
 
-def _best_fit(
-    titles: Sequence[Title],
-    lines: Mapping[Line, Sequence[str]],
-    aligned: Mapping[Line, Mapping[Title, Alignment]],
-) -> _Fit | None:
-    line, best = max(
-        ((line, aligned[line][title]) for line in lines for title in titles),
-        key=lambda pair: pair[1].score,
+def _explains(fit: Alignment) -> bool:
+    """Whether the title accounts for every token. A token left over may be another flavour."""
+    if not fit.line.is_whole:
+        return False
+    spellings = [
+        describe(step.token.text, fit.title.words[step.start : step.end])
+        for step in fit.steps
+        if step.kind is Kind.SPELT and step.gain > _FAR_FETCHED
+    ]
+    kinds = [step.kind for step in fit.steps]
+    if Kind.BARCODE in kinds and Kind.OTHER_SIZE not in kinds:
+        return bool(spellings) or not fit.line.words
+    # One changed letter makes another word as easily as a misreading does, so it needs company.
+    misread = spellings.count(Spelling.OCR_CONFUSION)
+    if Spelling.STRAY_LETTERS in spellings or 2 * misread > len(spellings) - misread:
+        return False
+    return len(spellings) == kinds.count(Kind.SPELT) and all(
+        step.kind not in (Kind.UNEXPLAINED, Kind.OTHER_SIZE) or _is_flag(step, fit)
+        for step in fit.steps
     )
-    if not any(step.gain > 0 for step in best.steps):
-        return None
-    source_ids = tuple(
-        source
-        for other, sources in lines.items()
-        if best.score - aligned[other][best.title].score < _SUPPORTING
-        for source in sources
-    )
-    return _Fit(alignment=best, line=line, source_ids=source_ids)
 
 
-def _explains(fit: _Fit) -> bool:
-    steps = fit.alignment.steps
-    return fit.line.is_whole and all(
-        step.end or step.kind in ("code", "unlisted") or len(step.token.text) == 1 for step in steps
+def _is_flag(step: Step, fit: Alignment) -> bool:
+    """A lone character at either end is a flag or a quantity, unless the title has its own."""
+    text = step.token.text
+    if len(text) > 1 or not (step is fit.steps[0] or step is fit.steps[-1]):
+        return False
+    taken = {place for other in fit.steps for place in range(other.start, other.end)}
+    taken.update(place for start, end, _ in fit.title.sizes for place in range(start, end))
+    return not any(
+        len(word) == 1 and word.isdigit() == text.isdigit() and place not in taken
+        for place, word in enumerate(fit.title.words)
     )

@@ -17,12 +17,11 @@ from crossfoot.core import (
     web_host,
 )
 
-from ._alignment import Title
 from ._matcher import Ranking, rank
 from ._rules import Retailer, joined_phrases
+from ._title import Title
 from ._tokens import Line, parse_line
 
-MAX_SEARCHES = 20
 _MAX_READING_SEARCHES = 3
 _MAX_HITS = 100
 _MAX_TITLE = 1000
@@ -38,13 +37,14 @@ class Pool:
         self._merchant = evidence.merchant
         self._products: dict[str, dict[str, Title]] = {}
         self._sources: dict[Line, list[str]] = {}
-        for reading in evidence.readings:
-            if (line := parse_line(reading.text)).tokens:
-                self._sources.setdefault(line, []).append(reading.id)
         stored = parse_line(evidence.name)
+        for reading in evidence.readings:
+            if (line := parse_line(reading.text, stored=stored)).tokens:
+                self._sources.setdefault(line, []).append(reading.id)
         by_agreement = sorted(self._sources, key=lambda line: -len(self._sources[line]))
         self._lines = [line for line in dict.fromkeys([*by_agreement, stored]) if line.tokens]
         self._sources = self._sources or {stored: []}
+        self._is_web = False
         self.searches: list[SearchAttempt] = []
         self.ranking = Ranking()
 
@@ -60,12 +60,7 @@ class Pool:
     @property
     def is_open(self) -> bool:
         """Whether another search could change the outcome."""
-        return (
-            self.line is not None
-            and not self.ranking.is_explained
-            and not self.failure
-            and len(self.searches) < MAX_SEARCHES
-        )
+        return self.line is not None and not self.ranking.is_explained and not self.failure
 
     def copy(self) -> "Pool":
         other = object.__new__(Pool)
@@ -85,20 +80,21 @@ class Pool:
                 self.search_each(Stage.SUFFIX, [" ".join(words[dropped:])])
 
     def search_full_words(self) -> None:
-        """Search for the words that the results so far have shown for the tokens."""
-        if self.is_open and (words := self.full_words()):
-            self.search_each(Stage.FULL_WORDS, [" ".join(words.values())])
+        """Search for the words that the results so far have shown for the tokens.
 
-    def full_words(self) -> dict[str, str]:
-        """For each printed word that some candidate explains, the best one's spelling."""
-        spelt: dict[str, str] = {}
+        A web search finds a product's other sizes and flavours only by their full words, so this
+        is also the check on a product that seems to be singled out.
+        """
+        if self.line is None or not (self.is_open or (self.ranking.verified and self._is_web)):
+            return
+        spelt: dict[str, tuple[str, ...]] = {}
         for candidate in self.ranking.candidates:
             for support in candidate.support:
-                if support.words and (support.kind == "word" or len(support.token) > 2):
-                    spelt.setdefault(support.token, " ".join(support.words))
-        return {
-            word: spelt[word] for word in (self.line.words if self.line else []) if word in spelt
-        }
+                if support.words:
+                    spelt.setdefault(support.token, support.words)
+        words = [word for token in self.line.words for word in spelt.get(token, ())]
+        if words and all(set(words) != set(s.query.text.split()) for s in self.searches):
+            self.search(Stage.FULL_WORDS, " ".join(dict.fromkeys(words)))
 
     def search_each(self, stage: Stage, texts: Iterable[str]) -> None:
         for text in texts:
@@ -124,6 +120,7 @@ class Pool:
             return False
         key = hit.url or hit.title
         if hit.listing is None:
+            self._is_web = True
             # On the web one page has many addresses, and its title ends with the shop's name.
             key = re.split("[?#]", hit.url)[0].rstrip("/")
             hit = evolve(hit, title=self._without_shop_name(hit.title))

@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 
 from crossfoot.core import InputError, is_on_site, read_toml, search_words, structure, web_host
 
+from ._abbreviation import singular
 from ._data import data_text
 
 _MAX_NAME_WORDS = 8
@@ -112,13 +113,3 @@ def _joined(name: str) -> str:
 @lru_cache(maxsize=4096)
 def _singular_text(text: str) -> str:
     return f" {' '.join(map(singular, search_words(text)))} "
-
-
-def singular(word: str) -> str:
-    """A stem that a word shares with its English plural."""
-    if len(word) < 4:
-        return word
-    stem = word if word.endswith("ss") else word.removesuffix("s")
-    if stem.endswith(("che", "ie", "oe", "she", "sse", "xe")):
-        return stem[:-1]
-    return stem[:-1] + "i" if stem.endswith("y") else stem

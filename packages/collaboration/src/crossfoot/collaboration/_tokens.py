@@ -20,6 +20,7 @@ _PRICE_TAIL = re.compile(
     rf"(?:[0-9.]+ ?(?:kg|lb)? ?@ ?{_AMOUNT}(?: ?/ ?[a-z]+)?|(?<![\w.]){_AMOUNT})"
     r"(?: ?(?P<flag>[a-z]{1,3}|[0-9]))?(?: [a-z])?[ *]*$"
 )
+_CODE_FLAG = re.compile(r"(?<=[0-9]{8}) ?[a-z]{1,2}$")
 _QUANTITY = re.compile(r"^[0-9]{1,2} ?[x@*] (?![0-9])")
 _CHUNK = re.compile(r"(?:[^\W_]|%|\.(?=[0-9]))+")
 
@@ -30,6 +31,10 @@ class Size:
     number: float
     amount: float
     """In the measure's base unit."""
+
+    def rivals(self, other: "Size") -> bool:
+        """Whether both say how much the pack holds. An ounce may be of either mass or volume."""
+        return self.measure == other.measure or {self.measure, other.measure} == {"mass", "volume"}
 
     def equals(self, other: "Size") -> bool:
         if self.measure != other.measure:
@@ -69,14 +74,21 @@ class Line:
         return [token.text for token in self.tokens if not token.is_number and not token.size]
 
 
-def parse_line(text: str) -> Line:
-    """The tokens that describe the product, without the quantity, prices and tax flags."""
+def parse_line(text: str, *, stored: Line | None = None) -> Line:
+    """The tokens that describe the product, without the quantity, prices and tax flags.
+
+    `stored` is the item's name. A bare number beside it, and not in it, is from another column.
+    """
     described = _without_prices(" ".join(fold_for_search(text[:MAX_CHARACTERS]).split()))
     words = [word for chunk in _CHUNK.findall(described) for word in _split(chunk)]
     tokens = [
         Token(text="".join(words[start:end])[:_MAX_LETTERS], size=size)
         for start, end, size in find_sizes(words)
     ]
+    if stored and stored.tokens:
+        for end in (0, -1):
+            if len(tokens) > len(stored.tokens) and _is_column(tokens[end], stored):
+                del tokens[end]
     is_whole = len(tokens) <= MAX_TOKENS and len(text.rstrip()) <= MAX_CHARACTERS
     return Line(tokens=tuple(tokens[:MAX_TOKENS]), is_whole=is_whole)
 
@@ -100,26 +112,27 @@ def is_number(word: str) -> bool:
     return word[-1] <= "9" and word.replace(".", "", 1).isdecimal()
 
 
+def _is_column(token: Token, stored: Line) -> bool:
+    return token.is_number and not token.is_code and token not in stored.tokens
+
+
 def _without_prices(text: str) -> str:
     for _ in ("line total", "unit price"):
         price = _PRICE_TAIL.search(text)
-        if price and price["flag"] not in _units():
+        # In "1.89 L" the letter is a unit, but in "1.89 G" it is far more often a tax flag.
+        if price and (price["flag"] not in _units() or price["flag"] in ("ea", "g", "x", "z")):
             text = text[: price.start()].rstrip()
-    return _QUANTITY.sub("", text)
+    return _QUANTITY.sub("", _CODE_FLAG.sub("", text))
 
 
 def _split(chunk: str) -> list[str]:
     """Part letters from digits, unless a lone digit looks like a misread letter (M1LK)."""
     parts = search_words(chunk)
     numbers = [part for part in parts if not part.isalpha()]
-    is_misread = (
-        len(chunk) > 2
-        and 0 < len(numbers) < len(parts)
-        and all(number in LOOKALIKES for number in numbers)
-        and parts[-1]
-        not in _units().keys() - {parts[-1] if len(parts) > 2 and len(parts[-1]) == 1 else ""}
-    )
-    return [chunk] if is_misread else parts
+    if len(chunk) < 3 or len(parts) == 1 or not all(number in LOOKALIKES for number in numbers):
+        return parts
+    is_size = parts[-1] in _units() and (len(parts) == 2 or len(parts[0]) > 2)
+    return parts if is_size else [chunk]
 
 
 @cache

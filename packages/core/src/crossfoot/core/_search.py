@@ -40,10 +40,12 @@ class Listing:
 
     rarity: tuple[int, ...]
     """For each of the title's `search_words`: about one title in 2 ** rarity holds it."""
+    nouns: tuple[int, ...]
+    """For each word, in tenths: how often it ends a title, as the name of a kind of product does."""
     brand_words: int = 0
     """How many of those words, from the first, are a brand."""
-    has_code: bool = False
-    """Whether the query holds this product's barcode or item number."""
+    codes: tuple[str, ...] = ()
+    """The numbers in the query that are this product's barcode or item number."""
 
 
 @frozen(kw_only=True)

@@ -12,7 +12,6 @@ from crossfoot.core import (
     MIB,
     Hit,
     InputError,
-    Listing,
     Query,
     column_key,
     is_on_site,
@@ -21,7 +20,7 @@ from crossfoot.core import (
     search_words,
 )
 
-from ._brands import Brands
+from ._usage import Usage
 
 MAX_BYTES = 128 * MIB
 MAX_PRODUCTS = 1_000_000
@@ -49,7 +48,7 @@ class Catalog:
         self._products = list(dict.fromkeys(products))
         self._words = [search_words(product.title) for product in self._products]
         self._index = Index(self._words)
-        self._brands = Brands(self._words, self._index.count)
+        self._usage = Usage(self._words)
         self._on_site = lru_cache(maxsize=64)(
             lambda site: self._index.subset([is_on_site(p.url, site) for p in self._products])
         )
@@ -80,23 +79,19 @@ class Catalog:
         return len(self._products)
 
     def search(self, query: Query) -> list[Hit]:
-        coded = [
-            row
+        among = self._on_site(query.site) if query.site else None
+        coded = {
+            row: (code,)
             for code in _CODE.findall(query.text)
             for row in self._rows_with_code(code)
-            if query.site is None or is_on_site(self._products[row].url, query.site)
-        ]
-        among = self._on_site(query.site) if query.site else None
-        rows = dict.fromkeys(coded + self._index.best(query.text, _MAX_HITS, among))
-        return [self._hit(row, has_code=row in coded) for row in list(rows)[:_MAX_HITS]]
+            if among is None or among[row]
+        }
+        rows = dict.fromkeys([*coded, *self._index.best(query.text, _MAX_HITS, among)])
+        return [self._hit(row, coded.get(row, ())) for row in list(rows)[:_MAX_HITS]]
 
-    def _hit(self, row: int, *, has_code: bool) -> Hit:
-        product, words = self._products[row], self._words[row]
-        listing = Listing(
-            rarity=tuple(map(self._index.rarity, words)),
-            brand_words=self._brands.length(product.title, words),
-            has_code=has_code,
-        )
+    def _hit(self, row: int, codes: tuple[str, ...]) -> Hit:
+        product = self._products[row]
+        listing = self._usage.listing(product.title, self._words[row], codes)
         return Hit(title=product.title, url=product.url, listing=listing)
 
     def _rows_with_code(self, printed: str) -> list[int]:

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 
@@ -17,25 +16,27 @@ _MAX_TOKENS = 24
 _MAX_LETTERS = 24
 _MAX_RUN = 4
 _MIXED = re.compile(r"(?<![a-z0-9])(?=[a-z0-9]{3})[a-z]*[0-9][a-z]*(?![a-z0-9])")
+_ENDING = re.compile("(?:i?es|s|y)$")
 _VOWELS = str.maketrans("", "", "aeiouy")
 # How much of its rarity a match is worth, by how closely the token spells the title.
 _WHOLE, _CLOSE, _LOOSE, _OPENING_RUN, _INNER_RUN = 1.0, 0.95, 0.8, 0.9, 0.55
-_LENGTH_COST = 1.0
+_HOPELESS = 3.5
+"""This far behind the best row, a row is not worth the matcher's time."""
+_MIN_ROWS = 10
 
 
 class Index:
     """All titles as one array of word numbers, in which 0 is the gap after each title."""
 
     def __init__(self, titles: Sequence[Sequence[str]]) -> None:
-        self._counts = Counter(chain.from_iterable(titles))
-        vocabulary = ["", *sorted(self._counts)]
+        vocabulary = ["", *sorted(set(chain.from_iterable(titles)))]
         numbers = {word: number for number, word in enumerate(vocabulary)}
         words = chain.from_iterable((*title, "") for title in titles)
         self._text = np.array([numbers[w] for w in words] + [0] * _MAX_RUN, dtype=np.intp)
         self._row = np.cumsum(self._text == 0)
         self._spellings = np.array(vocabulary, dtype=f"U{_MAX_LETTERS}")
         self._skeletons = np.array(list(map(_skeleton, vocabulary)), dtype=f"U{_MAX_LETTERS}")
-        self._length_cost = _LENGTH_COST * np.log1p([len(title) for title in titles])
+        self._length_cost = np.log1p([len(title) for title in titles])
 
         # Words are sorted, so those with one initial have adjacent numbers.
         by_word = np.argsort(self._text, kind="stable")
@@ -47,13 +48,6 @@ class Index:
             first, last = np.searchsorted(sorted_text, [members[0], members[-1] + 1])
             self._words_by_initial[initial] = members
             self._places_by_initial[initial] = by_word[first:last]
-
-    def count(self, word: str) -> int:
-        return self._counts[word]
-
-    def rarity(self, word: str) -> int:
-        # A small catalogue cannot show that a word is rare, so it counts as part of a larger one.
-        return max(0, round(math.log2((len(self._length_cost) + 2000) / self._counts[word])))
 
     def subset(self, wanted: Sequence[bool]) -> NDArray[np.bool_]:
         return np.array(wanted, dtype=np.bool_)
@@ -70,7 +64,9 @@ class Index:
         if len(rows) > limit:
             kept = ranks <= np.partition(ranks, limit)[limit]
             rows, ranks = rows[kept], ranks[kept]
-        return [int(row) for row in rows[np.argsort(ranks, kind="stable")[:limit]]]
+        order = np.argsort(ranks, kind="stable")[:limit]
+        contenders = np.count_nonzero(ranks[order] < ranks[order[:1]] + _HOPELESS)
+        return [int(row) for row in rows[order[: max(contenders, _MIN_ROWS)]]]
 
     def _credit(self, token: str, worth: NDArray[np.float64]) -> None:
         """Give each row the worth of its closest match, which is more when few rows have one."""
@@ -89,7 +85,7 @@ class Index:
         if token[0] not in self._places_by_initial:
             return
         places = self._places_by_initial[token[0]]
-        stem = token.removesuffix("s").removesuffix("e") if len(token) > 4 else token
+        stem = token[:3] + _ENDING.sub("", token[3:])
         if not token.isalpha():
             yield _WHOLE, places[self._spellings[self._text[places]] == token]
             return

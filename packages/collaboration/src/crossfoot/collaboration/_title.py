@@ -1,0 +1,121 @@
+"""A product's title, and how likely a till is to print each of its words."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from crossfoot.core import Hit, search_words
+
+from ._abbreviation import initials, run_chances, word_chance
+from ._data import data_text
+from ._tokens import Size, find_sizes, is_number
+
+_MAX_WORDS = 48
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+
+# Prominence is relative: a till picks among a title's words in proportion to it.
+_BRAND = 1.0
+_WORD = 0.7
+_PER_RARITY = 0.06
+_NOUN = 1.2
+_LAST = 0.5
+_HEAD = 3.5
+_MARKED = 3.0
+_FILLER = 0.2
+_DETAIL = 0.25
+_MINOR = 0.1
+_BASE = 0.5
+
+_OPENING_RUN, _INNER_RUN = 0.5, 0.03
+
+
+class Link(NamedTuple):
+    """One way for the title's words from `start` to `end` to print a token."""
+
+    start: int
+    end: int
+    chance: float
+    prominence: float
+
+
+class Title:
+    def __init__(self, hit: Hit) -> None:
+        self.hit = hit
+        words = search_words(hit.title)
+        self.words = words[:_MAX_WORDS]
+        if hit.listing and len(hit.listing.rarity) == len(hit.listing.nouns) == len(words):
+            self.rarity: Sequence[int] = hit.listing.rarity
+            self.brand_words = min(hit.listing.brand_words, len(self.words))
+            nouns = [tenths / 10 for tenths in hit.listing.nouns]
+        else:
+            # With no catalogue to count in, longer words are rarer and titles open with a brand.
+            self.rarity = [min(4 + len(word) // 2, 9) for word in self.words]
+            self.brand_words = 1 if len(words) > 2 else 0
+            nouns = [0.25] * len(words)
+        self.sizes: list[tuple[int, int, Size]] = []
+        if not all(map(str.isalpha, self.words)):
+            self.sizes = [(a, b, size) for a, b, size in find_sizes(self.words) if size]
+        self.prominence = self._prominence(nouns)
+        self.total = _BASE + sum(self.prominence)
+        self._links: dict[str, list[Link]] = {}
+
+    def links(self, token: str) -> list[Link]:
+        if token not in self._links:
+            self._links[token] = list(self._find_links(token))
+        return self._links[token]
+
+    def places_of(self, number: float) -> list[int]:
+        return [p for p, word in enumerate(self.words) if is_number(word) and float(word) == number]
+
+    def _prominence(self, nouns: Sequence[float]) -> list[float]:
+        filler, marked, details = _word_lists()
+        minor = {*_asides(self.hit.title), *(p for a, b, _ in self.sizes for p in range(a, b))}
+        weights, seen, share, head = [], set(), 1.0, None
+        for place, word in enumerate(self.words):
+            if word in details and head is not None:
+                share = _DETAIL
+            if place < self.brand_words:
+                weight = _BRAND / self.brand_words
+            elif place in minor or len(word) < 3 or not word.isalpha() or word in seen:
+                weight = _MINOR
+            elif word in filler:
+                weight = _FILLER
+            elif word in marked:
+                weight = _MARKED
+            else:
+                weight = share * (_WORD + _PER_RARITY * self.rarity[place] + _NOUN * nouns[place])
+                head = place if share == 1 else head
+            seen.add(word)
+            weights.append(weight)
+        if head is not None:
+            weights[head] += _LAST + _HEAD * nouns[head]
+        return weights
+
+    def _find_links(self, token: str) -> Iterator[Link]:
+        firsts = initials(token)
+        for start, word in enumerate(self.words):
+            if word[0] not in firsts:
+                continue
+            if chance := word_chance(token, word):
+                yield Link(start, start + 1, chance, self.prominence[start])
+            if any(later[0] in token[1:] for later in self.words[start + 1 : start + 3]):
+                for end, chance in run_chances(token, self.words, start):
+                    joining = _OPENING_RUN if start == 0 else _INNER_RUN
+                    yield Link(start, end, chance * joining, sum(self.prominence[start:end]))
+
+
+def _asides(title: str) -> Iterator[int]:
+    """The places of the words in brackets."""
+    place = end = 0
+    for aside in _ASIDE.finditer(title):
+        start = place + len(search_words(title[end : aside.start()]))
+        place, end = start + len(search_words(aside[0])), aside.end()
+        yield from range(start, place)
+
+
+@cache
+def _word_lists() -> tuple[frozenset[str], ...]:
+    lists = tomllib.loads(data_text("words.toml"))
+    return tuple(frozenset(lists[name]) for name in ("filler", "marked", "details"))
