@@ -3,14 +3,16 @@
 from ._document import Document, read_document
 from ._page import PageReading
 from ._pages import render_pages
-from ._source import verified_source
+from ._source import PAGED_SUFFIXES, sha256_of, verified_source
 from ._writer import text_pdf
 
 __all__ = [
+    "PAGED_SUFFIXES",
     "Document",
     "PageReading",
     "read_document",
     "render_pages",
+    "sha256_of",
     "text_pdf",
     "verified_source",
 ]

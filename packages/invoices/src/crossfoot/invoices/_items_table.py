@@ -1,0 +1,130 @@
+"""Items from the lines that hold them, where a name, a quantity and a price may each have one."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from attrs import evolve, frozen
+
+from ._figures import Role, roles_of
+from ._items_line import ItemLine, Rate
+from ._labels import Tag, read_label
+
+_ADJUSTMENTS = frozenset({Role.DISCOUNT, Role.CHARGE, Role.TIP, Role.ROUNDING, Role.PREPAID})
+
+
+@frozen(kw_only=True)
+class LineItem:
+    """A purchase, or else a discount, a fee, a tip or rounding."""
+
+    name: str
+    total: Decimal
+    quantity: Decimal | None = None
+    unit_cost: Decimal | None = None
+    row: int
+    """The printed row that holds its name, counted from 0."""
+
+
+def names_a_product(name: str) -> bool:
+    """Whether an item is neither a bare code nor a discount, fee, deposit, tip or rounding."""
+    label = read_label(name)
+    is_adjustment = label.unknown <= 1 and not _ADJUSTMENTS.isdisjoint(roles_of(label))
+    return sum(map(str.isalpha, name)) > 1 and not is_adjustment
+
+
+def is_reduction(entry: ItemLine) -> bool:
+    label = entry.line.label
+    return Role.DISCOUNT in roles_of(label) and label.unknown <= 2
+
+
+def is_remark(entry: ItemLine) -> bool:
+    """Whether an amount is only for information, as in "You saved 1.00"."""
+    label = entry.line.label
+    if entry.total is None or entry.total < 0 or entry.rate:
+        return False
+    is_about_the_sale = not label.tags.isdisjoint((Tag.CONTACT, Tag.TAX_ID, Tag.DATE))
+    is_former_price = Tag.COLUMN in label.tags and Tag.COUNT not in label.tags
+    return (Tag.ASIDE in label.tags and label.unknown <= 2) or (
+        (is_about_the_sale or is_former_price) and not label.unknown
+    )
+
+
+def make_items(entries: Sequence[ItemLine], *, with_reductions: bool = True) -> list[LineItem]:
+    """The items in printed order. A till may list reductions that its prices already include."""
+    entries = [entry for entry in entries if not is_remark(entry)]
+    priced = [at for at, entry in enumerate(entries) if entry.total is not None]
+    rates = _rates(entries, priced)
+    step = 1 if _names_follow(entries, priced) else -1
+    items = []
+    for at in priced:
+        entry = entries[at]
+        assert entry.total is not None
+        if entry.total < 0 or is_reduction(entry):
+            if with_reductions and entry.total:
+                items.append(adjustment(entry, -abs(entry.total)))
+            continue
+        named = entry if entry.name else _name_beside(entries, at, step) or entry
+        rate = rates.get(at) or Rate(quantity=Decimal(1), unit_cost=entry.total)
+        is_unexplained = at not in rates and len(entry.line.amounts) > 1
+        item = LineItem(name=_name(named), total=entry.total, row=named.line.index)
+        if not is_unexplained:
+            item = evolve(item, quantity=rate.quantity, unit_cost=rate.unit_cost)
+        items.append(item)
+    return items
+
+
+def adjustment(entry: ItemLine, total: Decimal) -> LineItem:
+    """It has no quantity, which is what tells it from a purchase."""
+    return LineItem(name=_name(entry), total=total, row=entry.line.index)
+
+
+def _name(entry: ItemLine) -> str:
+    return entry.name or entry.line.row.cells[0].text
+
+
+def _rates(entries: Sequence[ItemLine], priced: Sequence[int]) -> dict[int, Rate]:
+    """Each priced line's rate. One on a line of its own goes to the neighbour that it fits."""
+    rates = {at: rate for at in priced if (rate := entries[at].rate)}
+    strays = []
+    steps = []
+    for at, entry in enumerate(entries):
+        if entry.total is not None or entry.rate is None:
+            continue
+        for step in (steps[-1], -steps[-1]) if steps else (-1, 1):
+            near = _priced_beside(entries, at, step)
+            total = entries[near].total if near is not None else None
+            if near is not None and total is not None and entry.rate.gives(total):
+                rates[near] = entry.rate
+                steps.append(step)
+                break
+        else:
+            strays.append((at, entry.rate))
+    # One that fits neither still belongs to an item, whose check must then fail.
+    usual = 1 if sum(steps) > 0 else -1
+    for at, rate in strays:
+        for step in (1, -1) if entries[at].name else (usual, -usual):
+            if (near := _priced_beside(entries, at, step)) is not None:
+                rates.setdefault(near, rate)
+                break
+    return rates
+
+
+def _priced_beside(entries: Sequence[ItemLine], at: int, step: int) -> int | None:
+    nearby = (at + step, at + 2 * step)
+    return next((n for n in nearby if 0 <= n < len(entries) and entries[n].total is not None), None)
+
+
+def _names_follow(entries: Sequence[ItemLine], priced: Sequence[int]) -> bool:
+    """Whether this till prints a name under its figures, rather than over them."""
+    bare = [at for at in priced if not entries[at].name and not is_reduction(entries[at])]
+    above = sum(_name_beside(entries, at, -1) is not None for at in bare)
+    below = sum(_name_beside(entries, at, 1) is not None for at in bare)
+    return below > above
+
+
+def _name_beside(entries: Sequence[ItemLine], at: int, step: int) -> ItemLine | None:
+    for near in (at + step, at + 2 * step):
+        if not 0 <= near < len(entries) or entries[near].total is not None:
+            return None
+        if entries[near].name:
+            return entries[near]
+    return None
