@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from crossfoot.core import Hit, search_words
+from crossfoot.core import Hit, product_name, search_words
 
 from ._abbreviation import initials, run_chances, word_chance
 from ._data import data_text
@@ -43,7 +43,8 @@ class Link(NamedTuple):
 class Title:
     def __init__(self, hit: Hit) -> None:
         self.hit = hit
-        words = search_words(hit.title)
+        name = product_name(hit.title)
+        words = search_words(name)
         self.words = words[:_MAX_WORDS]
         if hit.listing and len(hit.listing.rarity) == len(hit.listing.nouns) == len(words):
             self.rarity: Sequence[int] = hit.listing.rarity
@@ -57,7 +58,7 @@ class Title:
         self.sizes: list[tuple[int, int, Size]] = []
         if not all(map(str.isalpha, self.words)):
             self.sizes = [(a, b, size) for a, b, size in find_sizes(self.words) if size]
-        self.prominence = self._prominence(nouns)
+        self.prominence = self._prominence(name, nouns)
         self.total = _BASE + sum(self.prominence)
         self._links: dict[str, list[Link]] = {}
 
@@ -69,9 +70,9 @@ class Title:
     def places_of(self, number: float) -> list[int]:
         return [p for p, word in enumerate(self.words) if is_number(word) and float(word) == number]
 
-    def _prominence(self, nouns: Sequence[float]) -> list[float]:
+    def _prominence(self, name: str, nouns: Sequence[float]) -> list[float]:
         filler, marked, details = _word_lists()
-        minor = {*_asides(self.hit.title), *(p for a, b, _ in self.sizes for p in range(a, b))}
+        minor = {*_asides(name), *(p for a, b, _ in self.sizes for p in range(a, b))}
         weights, seen, share, head = [], set(), 1.0, None
         for place, word in enumerate(self.words):
             if word in details and head is not None:

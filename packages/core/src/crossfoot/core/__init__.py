@@ -63,6 +63,7 @@ from ._search import (
     Search,
     fold_for_search,
     is_on_site,
+    product_name,
     search_words,
     web_host,
 )
@@ -127,6 +128,7 @@ __all__ = [
     "parse_json",
     "parse_table",
     "printable",
+    "product_name",
     "read_json",
     "read_numeral",
     "read_reply",

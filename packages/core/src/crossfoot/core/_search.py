@@ -13,6 +13,7 @@ from ._errors import Failure
 _WORD = re.compile(r"[0-9]*\.[0-9]+|[0-9]+|[^\W0-9_]+|%")
 _SILENT = re.compile("['’`´®™©\u0300-\u036f]|(?<=[1-9]),(?=[0-9]{3}(?![0-9]))")
 _DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
+_NOTICE = re.compile(r"^\s*(?:\([^()]*\)|\[[^\[\]]*\])(?=\s*\w)")
 _SIMILAR = (
     "0odq", "1il", "2z", "5s", "6g", "8b", "br", "ce", "cg", "co", "ef", "fp", "hmn", "it", "uv",
     "vy",
@@ -39,7 +40,7 @@ class Listing:
     """What a catalogue knows about one of its products, which a web search does not."""
 
     rarity: tuple[int, ...]
-    """For each of the title's `search_words`: about one title in 2 ** rarity holds it."""
+    """For each of the `search_words` of its `product_name`: about one title in 2 ** rarity holds it."""
     nouns: tuple[int, ...]
     """For each word, in tenths: how often it ends a title, as the name of a kind of product does."""
     brand_words: int = 0
@@ -82,6 +83,11 @@ def fold_for_search(text: str) -> str:
 def search_words(text: str) -> list[str]:
     """The folded words, numbers and percent signs of a text."""
     return _WORD.findall(fold_for_search(text))
+
+
+def product_name(title: str) -> str:
+    """A title without the shop's notice before it, such as "(New)", which would hide the brand."""
+    return _NOTICE.sub("", title)
 
 
 def web_host(url: str) -> str:

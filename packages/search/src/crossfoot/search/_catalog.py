@@ -16,6 +16,7 @@ from crossfoot.core import (
     column_key,
     is_on_site,
     parse_table,
+    product_name,
     read_text,
     search_words,
 )
@@ -46,7 +47,7 @@ class Catalog:
         from ._index import Index  # NumPy is slow to import, and a replay needs none of it.
 
         self._products = list(dict.fromkeys(products))
-        self._words = [search_words(product.title) for product in self._products]
+        self._words = [search_words(product_name(product.title)) for product in self._products]
         self._index = Index(self._words)
         self._usage = Usage(self._words)
         self._on_site = lru_cache(maxsize=64)(
@@ -91,7 +92,7 @@ class Catalog:
 
     def _hit(self, row: int, codes: tuple[str, ...]) -> Hit:
         product = self._products[row]
-        listing = self._usage.listing(product.title, self._words[row], codes)
+        listing = self._usage.listing(product_name(product.title), self._words[row], codes)
         return Hit(title=product.title, url=product.url, listing=listing)
 
     def _rows_with_code(self, printed: str) -> list[int]:
