@@ -19,7 +19,7 @@ from ._tokens import Line, Size, Token
 
 _BEAM = 3
 _SCORE = attrgetter("score")
-_PLAUSIBLE = 0.002
+_PLAUSIBLE, _FAR_FETCHED = 2e-3, 5e-5
 _TYPICAL_WORDS = 5
 _TYPICAL_PROMINENCE = 6.0
 _DILUTION = 0.75
@@ -27,10 +27,10 @@ _DILUTION = 0.75
 _PER_LETTER = 1 / 14
 _TILL_WIDTH = 18
 
-_UNEXPLAINED, _UNEXPLAINED_LETTER = -4.6, -1.5
+_UNEXPLAINED, _UNEXPLAINED_LETTER, _UNEXPLAINED_OPENING = -4.6, -1.5, -1.0
 _REPEATED, _SPLIT_WORD = -1.5, 1.0
 _OUT_OF_ORDER = -0.9
-_UNPRINTED_BRAND, _OTHER_BRAND, _UNPRINTED_BRAND_WORD = -3.0, -1.0, -0.15
+_UNPRINTED_BRAND, _UNPRINTED_BRAND_WORD = -3.0, -0.15
 _OMISSION, _OMISSION_PER_SPARE_COLUMN = -0.25, -0.02
 _SIZE, _NUMBER, _LEADING_DIGIT, _OTHER_SIZE = 4.0, 3.0, 0.5, -5.0
 _BARCODE, _ITEM_NUMBER = 25.0, 6.0
@@ -39,6 +39,8 @@ _BARCODE_DIGITS = 8
 
 class Kind(StrEnum):
     SPELT = "spelt"
+    FAR_FETCHED = "far_fetched"
+    """It helps to rank a title, and cannot verify it."""
     REPEATED = "repeated"
     SIZE = "size"
     NUMBER = "number"
@@ -162,7 +164,10 @@ def _finish(path: _Path, line: Line, title: Title, omission: float) -> Alignment
     unprinted_brand = sum([place < brand for place in unused])
     score = path.score + omission * unprinted + _UNPRINTED_BRAND_WORD * unprinted_brand
     if brand and unprinted_brand == brand:
-        score += _UNPRINTED_BRAND + (_OTHER_BRAND if path.steps[0].kind is Kind.UNEXPLAINED else 0)
+        score += _UNPRINTED_BRAND
+    # The first word is the one that a till is surest of: the brand, or else the kind of product.
+    if path.steps[0].gain == _UNEXPLAINED:
+        score += _UNEXPLAINED_OPENING
     return Alignment(score, path.steps, line, title, unprinted)
 
 
@@ -173,8 +178,12 @@ def _word_steps(token: Token, title: Title, background: float) -> list[Step]:
             link.prominence / _TYPICAL_PROMINENCE * (_TYPICAL_PROMINENCE / title.total) ** _DILUTION
         )
         gain = math.log(picked * link.chance / background)
-        if gain > _UNEXPLAINED:
+        if link.chance >= _FAR_FETCHED:
+            # However well other products explain the token, a fair spelling beats none.
+            gain = max(gain, _UNEXPLAINED + 0.5)
             steps.append(Step(token, Kind.SPELT, gain, link.start, link.end))
+        elif gain > _UNEXPLAINED:
+            steps.append(Step(token, Kind.FAR_FETCHED, gain, link.start, link.end))
     return steps
 
 

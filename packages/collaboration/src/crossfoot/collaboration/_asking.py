@@ -29,6 +29,8 @@ from ._data import data_text
 
 T = TypeVar("T")
 
+COLLABORATION_PROMPT = "collaboration.txt"
+
 _RETRY_OUTPUT_FACTOR = 4
 _MAX_ECHO = 400
 
@@ -37,6 +39,8 @@ _MAX_ECHO = 400
 class Form:
     """How a question is put, apart from its facts."""
 
+    prompt_file: str
+    """The stages of a workflow share one, so that the server works through it only once."""
     properties: dict[str, Any]
     """The JSON schema of each of the answer's keys."""
     output_tokens: int
@@ -45,8 +49,7 @@ class Form:
     def request(
         self, stage: Stage, facts: Mapping[str, object], images: tuple[Image, ...] = ()
     ) -> ChatRequest:
-        """The stage's fixed prompt comes first, so that the server can reuse its work on it."""
-        content = json.dumps(facts, ensure_ascii=False, separators=(",", ":"))
+        content = json.dumps({"task": stage, **facts}, ensure_ascii=False, separators=(",", ":"))
         schema = {
             "type": "object",
             "properties": self.properties,
@@ -55,17 +58,13 @@ class Form:
         }
         return ChatRequest(
             messages=(
-                Message(role="system", content=prompt(stage)),
+                Message(role="system", content=data_text(self.prompt_file)),
                 Message(role="user", content=content, images=images),
             ),
             schema=schema,
             sampling=self.sampling,
             output_tokens=self.output_tokens,
         )
-
-
-def prompt(stage: Stage) -> str:
-    return data_text(f"{stage}.txt")
 
 
 class Interview:

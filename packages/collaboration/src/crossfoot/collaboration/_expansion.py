@@ -4,7 +4,7 @@ from attrs import frozen
 
 from crossfoot.core import Sampling, Stage, search_words
 
-from ._asking import Form, Interview
+from ._asking import COLLABORATION_PROMPT, Form, Interview
 from ._pool import Pool
 from ._tokens import parse_line
 
@@ -15,14 +15,23 @@ _MAX_QUERY = 80
 _MAX_SHOWN = 160
 
 
-def _form(most: int, sampling: Sampling) -> Form:
+def _form(prompt_file: str, most: int, sampling: Sampling) -> Form:
     query = {"type": "string", "maxLength": _MAX_QUERY}
     queries = {"type": "array", "items": query, "minItems": 1, "maxItems": most}
-    return Form(properties={"queries": queries}, output_tokens=96, sampling=sampling)
+    return Form(
+        prompt_file=prompt_file,
+        properties={"queries": queries},
+        output_tokens=96,
+        sampling=sampling,
+    )
 
 
-EXPANSION_FORM = _form(_EXPANSION_QUERIES, Sampling(temperature=0.7, top_p=0.8, top_k=20, seed=42))
-PAIRED_FORM = _form(_PAIRED_QUERIES, Sampling())
+EXPANSION_FORM = _form(
+    COLLABORATION_PROMPT,
+    _EXPANSION_QUERIES,
+    Sampling(temperature=0.7, top_p=0.8, top_k=20, seed=42),
+)
+PAIRED_FORM = _form("paired.txt", _PAIRED_QUERIES, Sampling())
 
 
 @frozen(kw_only=True)
@@ -40,7 +49,7 @@ def expand(pool: Pool, interview: Interview, merchant: str) -> None:
     brand, descriptors = (words[:1], words[1:]) if len(words) > 1 else ([], words)
     stages = (Stage.DESCRIPTOR_EXPANSION, descriptors), (Stage.BRAND_EXPANSION, brand)
     for stage, part in stages:
-        if pool.is_open and not interview.failure and set(part) - _explained(pool):
+        if pool.is_open and not interview.failure and not pool.explains(part):
             facts = {
                 "shop": merchant[:_MAX_SHOWN],
                 "line": " ".join(words).upper(),
@@ -72,11 +81,6 @@ def suggest_queries(pool: Pool, interview: Interview, merchant: str) -> None:
     if answer := interview.ask(stage, request, _Suggestions):
         for text in answer.texts(_PAIRED_QUERIES):
             pool.search(stage, text)
-
-
-def _explained(pool: Pool) -> set[str]:
-    best = pool.ranking.candidates[:1]
-    return {support.token for candidate in best for support in candidate.support if support.words}
 
 
 def _only_repeats(answer: _Suggestions, printed: list[str]) -> bool:

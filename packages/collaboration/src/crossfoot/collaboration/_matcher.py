@@ -20,7 +20,6 @@ _ABSENT, _ABSENT_PER_UNPRINTED = 3.0, 0.15
 likelier it is that the line means a relative of it."""
 _EQUAL_FIT = 1.5
 _SUPPORTING = 3.0
-_FAR_FETCHED = -1.5
 
 
 @frozen(kw_only=True)
@@ -89,7 +88,7 @@ def _explains(fit: Alignment) -> bool:
     spellings = [
         describe(step.token.text, fit.title.words[step.start : step.end])
         for step in fit.steps
-        if step.kind is Kind.SPELT and step.gain > _FAR_FETCHED
+        if step.kind is Kind.SPELT
     ]
     kinds = [step.kind for step in fit.steps]
     if Kind.BARCODE in kinds and Kind.OTHER_SIZE not in kinds:
@@ -98,10 +97,8 @@ def _explains(fit: Alignment) -> bool:
     misread = spellings.count(Spelling.OCR_CONFUSION)
     if Spelling.STRAY_LETTERS in spellings or 2 * misread > len(spellings) - misread:
         return False
-    return len(spellings) == kinds.count(Kind.SPELT) and all(
-        step.kind not in (Kind.UNEXPLAINED, Kind.OTHER_SIZE) or _is_flag(step, fit)
-        for step in fit.steps
-    )
+    left_over = (Kind.UNEXPLAINED, Kind.FAR_FETCHED, Kind.OTHER_SIZE)
+    return all(step.kind not in left_over or _is_flag(step, fit) for step in fit.steps)
 
 
 def _is_flag(step: Step, fit: Alignment) -> bool:

@@ -62,6 +62,11 @@ class Pool:
         """Whether another search could change the outcome."""
         return self.line is not None and not self.ranking.is_explained and not self.failure
 
+    def explains(self, words: Iterable[str]) -> bool:
+        """Whether the best candidate so far accounts for all of these printed words."""
+        best = self.ranking.candidates[:1]
+        return {s.token for candidate in best for s in candidate.support if s.words} >= set(words)
+
     def copy(self) -> "Pool":
         other = object.__new__(Pool)
         vars(other).update(vars(self))
@@ -73,11 +78,13 @@ class Pool:
         self.search_each(Stage.READING, (line.text for line in self._lines[:_MAX_READING_SEARCHES]))
 
     def search_suffixes(self) -> None:
-        """Drop a presumed brand: one token, and then two if that found nothing."""
+        """Drop a presumed brand that gets in the way: one token, then two if nothing is found."""
         words = self.line.words if self.line else []
         for dropped in (1, 2):
-            if words[dropped:] and (dropped == 1 or not self.ranking.candidates):
-                self.search_each(Stage.SUFFIX, [" ".join(words[dropped:])])
+            brand, rest = words[:dropped], words[dropped:]
+            is_needed = not self.explains(brand) and not self.explains(rest)
+            if is_needed and (dropped == 1 or not self.ranking.candidates):
+                self.search_each(Stage.SUFFIX, [" ".join(rest)])
 
     def search_full_words(self) -> None:
         """Search for the words that the results so far have shown for the tokens.

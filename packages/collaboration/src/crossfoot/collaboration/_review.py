@@ -7,7 +7,8 @@ from attrs import frozen
 
 from crossfoot.core import Candidate, CitationReview, Image, ItemEvidence, ModelLimits, Stage
 
-from ._asking import Form, Interview, prompt
+from ._asking import COLLABORATION_PROMPT, Form, Interview
+from ._data import data_text
 from ._tokens import MAX_CHARACTERS
 
 UNCITED = "it cites no OCR reading that supports the title"
@@ -45,7 +46,12 @@ def pack(
     images: Sequence[Image],
     limits: ModelLimits,
 ) -> Dossier:
-    room = limits.context_tokens - _OUTPUT_TOKENS - _RETRY_TOKENS - _tokens(prompt(_STAGE))
+    room = (
+        limits.context_tokens
+        - _OUTPUT_TOKENS
+        - _RETRY_TOKENS
+        - _tokens(data_text(COLLABORATION_PROMPT))
+    )
     room -= _IMAGE_TOKENS * len(images)
     shortlist: dict[str, Candidate] = {}
     for candidate in ranked[:_SHORTLIST]:
@@ -71,7 +77,9 @@ def review_form(titles: Iterable[str], source_ids: Iterable[str]) -> Form:
         "title": {"enum": [*titles, None]},
         "sources": {"type": "array", "items": cited, "maxItems": _MAX_CITATIONS},
     }
-    return Form(properties=properties, output_tokens=_OUTPUT_TOKENS)
+    return Form(
+        prompt_file=COLLABORATION_PROMPT, properties=properties, output_tokens=_OUTPUT_TOKENS
+    )
 
 
 def review(dossier: Dossier, interview: Interview) -> CitationReview | None:

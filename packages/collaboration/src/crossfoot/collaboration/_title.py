@@ -28,7 +28,8 @@ _DETAIL = 0.25
 _MINOR = 0.1
 _BASE = 0.5
 
-_OPENING_RUN, _INNER_RUN = 0.5, 0.03
+# How readily a till joins words: those of a brand, any others, and a brand with what follows.
+_OPENING_RUN, _INNER_RUN, _PAST_BRAND = 0.5, 0.03, 0.2
 
 
 class Link(NamedTuple):
@@ -104,6 +105,8 @@ class Title:
             if any(later[0] in token[1:] for later in self.words[start + 1 : start + 3]):
                 for end, chance in run_chances(token, self.words, start):
                     joining = _OPENING_RUN if start == 0 else _INNER_RUN
+                    if start < self.brand_words < end - 1 or 0 < start < self.brand_words < end:
+                        joining *= _PAST_BRAND
                     yield Link(start, end, chance * joining, sum(self.prominence[start:end]))
 
 
