@@ -11,6 +11,7 @@ from attrs import field, frozen
 from crossfoot.core import FieldValue, InputError, column_key, fold_text, read_toml, structure
 
 MAX_FIELDS = 200
+_LARGEST_FACTOR = 1e15
 
 
 class FieldType(StrEnum):
@@ -122,9 +123,12 @@ def _declared(name: str, table: object, where: str) -> Field:
         raise InputError(f"{where}: the type must be one of {', '.join(FieldType)}")
     if any(type(value) not in _VALUE_TYPES[kind] for value in declared.values):
         raise InputError(f"{where}: each allowed value must have the field's type, {kind}")
-    numbers = [*declared.units.values(), *declared.values]
-    if any(isinstance(number, float) and not math.isfinite(number) for number in numbers):
-        raise InputError(f"{where}: inf and nan are not allowed")
+    if any(isinstance(value, float) and not math.isfinite(value) for value in declared.values):
+        raise InputError(f"{where}: inf and nan cannot be allowed values")
+    if not all(0 < factor <= _LARGEST_FACTOR for factor in declared.units.values()):
+        raise InputError(
+            f"{where}: a unit's factor must be above 0 and at most {_LARGEST_FACTOR:g}"
+        )
     if declared.units and kind not in (FieldType.NUMBER, FieldType.INTEGER):
         raise InputError(f"{where}: only a number or an integer has units")
     return Field(

@@ -117,8 +117,13 @@ def command(
     summary = reports.summarise_offers(report)
     if earlier and report.cases:
         summary = evolve(summary, against=earlier.against(summary.cases, margin=margin))
-    if output:
-        folder = folder or reports.new_run_folder(output, run_id)
-        reports.save_report(folder, report, summary)
-    reports.show_report(run_id, report, summary, folder, as_json, sys.stdout, sys.stderr)
+    saved = None
+    try:
+        if output:
+            folder = folder or reports.new_run_folder(output, run_id)
+            reports.save_report(folder, report, summary)
+            saved = folder
+    finally:
+        # A full disk must not take the paid-for figures with it.
+        reports.show_report(run_id, report, summary, saved, as_json, sys.stdout, sys.stderr)
     raise Exit(0 if report.status is OffersStatus.COMPLETED else status)
