@@ -1,11 +1,12 @@
 import io
 import math
+import signal
 import threading
 
 import pytest
 
 from crossfoot.core import Cause, InputError, ServiceError
-from crossfoot.runner import compare, in_order, open_executor, progress, run_arms
+from crossfoot.runner import compare, in_order, open_executor, progress, run_arms, surviving_crashes
 
 
 def trace(cases, **options):
@@ -95,6 +96,12 @@ def test_slow_work_reports_the_time_left_in_plain_lines(monkeypatch):
 def test_processes_give_results_in_order():
     with open_executor() as executor:
         assert list(in_order(executor, math.isqrt, [1, 4, 9, 16], ahead=2)) == [1, 2, 3, 4]
+
+
+def test_an_input_that_kills_its_worker_costs_only_itself():
+    signals = [signal.SIGCONT, signal.SIGKILL, signal.SIGCONT]
+    results = surviving_crashes(open_executor, signal.raise_signal, signals, lambda _: "crashed")
+    assert list(results) == [None, "crashed", None]
 
 
 def test_a_malformed_scheduler_is_an_error():

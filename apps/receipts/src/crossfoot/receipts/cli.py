@@ -1,5 +1,7 @@
 """The `crossfoot-receipts` command line."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -22,6 +24,10 @@ app.command("doctor")(doctor.command)
 
 
 def main() -> None:
+    # Garbage collection and httpx's own command line would be a third of a short run's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     try:
         app()
     except Exception as error:

@@ -3,7 +3,7 @@
 from ._arms import Comparison, Trial, compare, run_arms, shuffled
 from ._doctor import Checkup
 from ._errors import explain, report_error
-from ._executors import in_order, open_executor
+from ._executors import in_order, open_executor, surviving_crashes
 from ._progress import progress
 from ._settings import Settings, load_settings
 
@@ -21,4 +21,5 @@ __all__ = [
     "report_error",
     "run_arms",
     "shuffled",
+    "surviving_crashes",
 ]

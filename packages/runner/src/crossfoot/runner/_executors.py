@@ -3,10 +3,10 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
-from crossfoot.core import Cause, InputError, require_extra
+from crossfoot.core import InputError, require_extra
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
@@ -18,8 +18,13 @@ _MAX_IN_FLIGHT = 256
 
 
 @contextmanager
-def open_executor(scheduler: str | None = None, *, jobs: int | None = None) -> Iterator["Executor"]:
-    """A Dask cluster's executor, or else one local process for each core, at most `jobs`."""
+def open_executor(
+    scheduler: str | None = None, *, jobs: int | None = None, fork: bool = False
+) -> Iterator["Executor"]:
+    """A Dask cluster's executor, or else one local process for each core, at most `jobs`.
+
+    `fork` starts processes much sooner. It is safe only on Linux, with no other thread running.
+    """
     if scheduler is not None:
         require_extra("distributed", package="runner", extra="dask")
         from distributed import Client
@@ -33,23 +38,18 @@ def open_executor(scheduler: str | None = None, *, jobs: int | None = None) -> I
             yield client.get_executor(pure=False)  # type: ignore[no-untyped-call]
         return
     import signal
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     executor = ProcessPoolExecutor(
         max(1, min(cores or 1, jobs or cores or 1)),
-        # Forking would copy PDFium's and the progress bar's locks in whatever state they are.
-        mp_context=get_context("spawn"),
+        mp_context=get_context("fork" if fork else "spawn"),
         initializer=signal.signal,
         initargs=(signal.SIGINT, signal.SIG_IGN),
     )
     try:
         yield executor
-    except BrokenExecutor:
-        raise InputError(
-            "A worker process died, probably for lack of memory.", Cause.SOURCE_TOO_LARGE
-        ) from None
     finally:
         executor.shutdown(cancel_futures=True)
 
@@ -69,3 +69,28 @@ def in_order(
             yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()
+
+
+def surviving_crashes(
+    start: Callable[[], AbstractContextManager["Executor"]],
+    work: Callable[[T], R],
+    inputs: Iterable[T],
+    crashed: Callable[[T], R],
+) -> Iterator[R]:
+    """`in_order` on an executor from `start`. An input that kills its worker gives `crashed`."""
+    from concurrent.futures import BrokenExecutor
+
+    pending = deque(inputs)
+    on_trial = False
+    while pending:
+        with start() as executor:
+            try:
+                for result in in_order(executor, work, [pending[0]] if on_trial else list(pending)):
+                    pending.popleft()
+                    yield result
+                on_trial = False
+            except BrokenExecutor:
+                # Any input in flight may be to blame, so the first is tried again by itself.
+                if on_trial:
+                    yield crashed(pending.popleft())
+                on_trial = not on_trial
