@@ -52,7 +52,10 @@ def rank(lines: Mapping[Line, Sequence[str]], products: Sequence[Sequence[Title]
     absent = _ABSENT + _ABSENT_PER_UNPRINTED * best.unprinted
     top = max(best.score, absent)
     total = math.exp(absent - top) + sum(math.exp(fit.score - top) for fit in fits)
-    is_explained = _explains(best)
+    is_explained = _explains(best) and not any(
+        _outweighs(other.line, best.line, lines) and not _explains(other)
+        for other in by_title[best.title]
+    )
     close = [fit for fit in fits if is_explained and best.score - fit.score < _EQUAL_FIT]
     equals = [fit for fit in close if _explains(fit)]
 
@@ -61,7 +64,7 @@ def rank(lines: Mapping[Line, Sequence[str]], products: Sequence[Sequence[Title]
         source_ids = tuple(
             source
             for other in by_title[fit.title]
-            if fit.score - other.score < _SUPPORTING
+            if fit.score - other.score < _SUPPORTING or _explains(other)
             for source in lines[other.line]
         )
         return Candidate(
@@ -79,6 +82,11 @@ def rank(lines: Mapping[Line, Sequence[str]], products: Sequence[Sequence[Title]
         is_explained=is_explained,
         score=best.score,
     )
+
+
+def _outweighs(fuller: Line, line: Line, sources: Mapping[Line, Sequence[str]]) -> bool:
+    """Whether a reading fits only because it lost a token that as many OCR passes saw."""
+    return set(fuller.tokens) > set(line.tokens) and len(sources[fuller]) >= len(sources[line])
 
 
 def _explains(fit: Alignment) -> bool:

@@ -1,5 +1,6 @@
 """One line's candidates, and the searches that gather them without a model."""
 
+import copy
 import re
 from collections.abc import Iterable
 
@@ -18,13 +19,14 @@ from crossfoot.core import (
 )
 
 from ._matcher import Ranking, rank
-from ._rules import Retailer, joined_phrases
+from ._rules import Retailer, names
 from ._title import Title
 from ._tokens import Line, parse_line
 
 _MAX_READING_SEARCHES = 3
 _MAX_HITS = 100
 _MAX_TITLE = 1000
+_GENERIC_LABELS = {"co", "com", "groceries", "grocery", "market", "shop", "store", "www"}
 _TITLE_TAIL = re.compile(r" [|–—:-] (?!.* [|–—:-] )(.{1,40})$")
 
 
@@ -68,8 +70,7 @@ class Pool:
         return {s.token for candidate in best for s in candidate.support if s.words} >= set(words)
 
     def copy(self) -> "Pool":
-        other = object.__new__(Pool)
-        vars(other).update(vars(self))
+        other = copy.copy(self)
         other.searches = list(self.searches)
         other._products = {key: dict(titles) for key, titles in self._products.items()}
         return other
@@ -144,13 +145,11 @@ class Pool:
 
     def _without_shop_name(self, title: str) -> str:
         tail = _TITLE_TAIL.search(title)
-        shop = self._retailer.domain.partition(".")[0] if self._retailer else None
-        return title[: tail.start()] if tail and shop in joined_phrases(tail[1]) else title
+        if tail and self._retailer and names(tail[1], self._retailer.domain.partition(".")[0]):
+            return title[: tail.start()]
+        return title
 
     def is_merchants(self, url: str) -> bool:
         """Whether the address is the merchant's: by a rule, or because its host bears the name."""
-        labels = {label.replace("-", "") for label in web_host(url).split(".")[:-1]}
-        return bool(
-            self._retailer
-            or (labels - {"www", "shop", "store", "co"}) & joined_phrases(self._merchant)
-        )
+        labels = set(web_host(url).split(".")[:-1]) - _GENERIC_LABELS
+        return bool(self._retailer) or any(names(self._merchant, label) for label in labels)

@@ -15,8 +15,9 @@ from crossfoot.core import InputError, is_on_site, read_toml, search_words, stru
 from ._abbreviation import singular
 from ._data import data_text
 
-_MAX_NAME_WORDS = 8
-_MAX_MERCHANT_WORDS = 24
+_MAX_HEADING = 120
+_DISTINCTIVE_LETTERS = 6
+_AS_LETTERS = str.maketrans("0158", "olsb")
 
 
 @frozen(kw_only=True)
@@ -47,9 +48,8 @@ class Rules:
 
     def retailer(self, merchant: str) -> Retailer | None:
         """The retailer that a receipt's heading names, however it is spaced or punctuated."""
-        phrases = joined_phrases(merchant)
         for retailer in self.retailers:
-            if any(_joined(name) in phrases for name in (retailer.name, *retailer.aliases)):
+            if any(names(merchant, name) for name in (retailer.name, *retailer.aliases)):
                 return retailer
         return None
 
@@ -75,14 +75,12 @@ def load_rules(path: Path | None = None) -> Rules:
     )
 
 
-def joined_phrases(text: str) -> set[str]:
-    """Each run of whole words, without its spaces."""
-    words = search_words(text)[:_MAX_MERCHANT_WORDS]
-    return {
-        phrase
-        for start in range(len(words))
-        for phrase in accumulate(words[start : start + _MAX_NAME_WORDS])
-    }
+def names(heading: str, name: str) -> bool:
+    """Whether a heading holds a name as whole words, or begins with it, for OCR drops spaces."""
+    words, wanted = _heading_words(heading), "".join(_heading_words(name))
+    if len(wanted) >= _DISTINCTIVE_LETTERS and "".join(words).startswith(wanted):
+        return True
+    return any(wanted in accumulate(words[start:]) for start in range(len(words)))
 
 
 @cache
@@ -106,8 +104,8 @@ def _require_words(names: Sequence[str], where: str) -> None:
 
 
 @lru_cache(maxsize=4096)
-def _joined(name: str) -> str:
-    return "".join(search_words(name))
+def _heading_words(heading: str) -> list[str]:
+    return [word.translate(_AS_LETTERS) for word in search_words(heading[:_MAX_HEADING])]
 
 
 @lru_cache(maxsize=4096)

@@ -1,4 +1,7 @@
-"""Brave and SearXNG. They match whole words, so abbreviations find little through them."""
+"""Brave and SearXNG. They match whole words, so abbreviations find little through them.
+
+Both search one retailer's site. A query that names none is not sent, since no result could count.
+"""
 
 import html
 import re
@@ -34,9 +37,10 @@ _MAX_URL = 2048
 _MAX_QUERY_WORDS = 40
 _BRAVE_URL = "https://api.search.brave.com/res/v1/web/search"
 _BRAVE_TRIES = 4
-_BRAVE_COUNTRIES = {"au": "AU", "ca": "CA", "de": "DE", "es": "ES", "fi": "FI", "fr": "FR"} | {
-    "it": "IT", "mx": "MX", "nl": "NL", "nz": "NZ", "se": "SE", "uk": "GB",
-}  # fmt: skip
+_BRAVE_COUNTRIES = {"uk": "GB"} | {
+    code: code.upper()
+    for code in ("au", "ca", "de", "es", "fi", "fr", "it", "mx", "nl", "nz", "se")
+}
 _LONGEST_WAIT = 5
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 
@@ -137,8 +141,10 @@ class Brave:
         self._turn = threading.Lock()
 
     def search(self, query: Query) -> list[Hit]:
+        if query.site is None:
+            return []
         params = {"q": _query_text(query), "count": str(_MAX_HITS), "spellcheck": "false"}
-        if country := _BRAVE_COUNTRIES.get((query.site or "").rpartition(".")[2]):
+        if country := _BRAVE_COUNTRIES.get(query.site.rpartition(".")[2]):
             params["country"] = country
         reply = self._endpoint.get(params, self._headers)
         if reply.status == 429:
@@ -150,7 +156,7 @@ class Brave:
         if reply.status == 402 or (reply.status == 429 and _wait(reply) > _LONGEST_WAIT):
             raise self._endpoint.error("says that the plan is used up", Cause.SEARCH_QUOTA_SPENT)
         web = self._endpoint.parse(reply, _BraveReply).web
-        return _hits(web, query) if web else []
+        return _hits(web, query.site) if web else []
 
     def _retry(self, params: dict[str, str], reply: _Reply) -> _Reply:
         # Limited threads take turns, or they would all meet the limit again together.
@@ -176,13 +182,15 @@ class SearXNG:
         self._endpoint = _Endpoint("SearXNG", f"{url}/search", timeout, transport)
 
     def search(self, query: Query) -> list[Hit]:
+        if query.site is None:
+            return []
         reply = self._endpoint.get({"q": _query_text(query), "format": "json"})
         if reply.status == 403:
             raise self._endpoint.error("refuses JSON; add json to search.formats in its settings")
         found = self._endpoint.parse(reply, _Results)
         if found.unresponsive_engines and not found.results:
             raise self._endpoint.error("got no answer from its engines")
-        return _hits(found, query)
+        return _hits(found, query.site)
 
 
 def _wait(reply: _Reply) -> int:
@@ -198,21 +206,21 @@ def _wait(reply: _Reply) -> int:
         for reset, left, limit in zip(resets, remaining, limits, strict=False)
         if left == 0 and limit != "0"
     ]
-    return max(1, *resets[:1], *spent, 1)
+    return max([1, *resets[:1], *spent])
 
 
 def _query_text(query: Query) -> str:
     """Only words, so that a receipt or a model cannot use operators such as `site:` or `!bang`."""
     text = " ".join(search_words(query.text)[:_MAX_QUERY_WORDS]).replace(" %", "%")[:_MAX_TEXT]
-    return f"site:{query.site} {text}" if query.site else text
+    return f"site:{query.site} {text}"
 
 
-def _hits(found: _Results, query: Query) -> list[Hit]:
+def _hits(found: _Results, site: str) -> list[Hit]:
     hits = [
         Hit(title=_plain(r.title), url=r.url, snippet=_plain(r.description or r.content or ""))
         for r in found.results
         if r.title and r.url and len(r.url) <= _MAX_URL and r.url.isprintable()
-        if (is_on_site(r.url, query.site) if query.site else web_host(r.url))
+        if is_on_site(r.url, site)
     ]
     return hits[:_MAX_HITS]
 
