@@ -1,10 +1,6 @@
-"""Accuracy and speed of `crossfoot-receipts identify` with no model.
+"""Accuracy and speed of `crossfoot-receipts identify` with no model."""
 
-Usage: python tests/benchmarks/identify.py FOLDER
-
-FOLDER holds lines.jsonl ({"line", "urls"} rows), purchased.csv and catalog.csv.
-"""
-
+import argparse
 import csv
 import random
 import subprocess
@@ -92,8 +88,10 @@ def run(catalog, lines):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    data = Path(sys.argv[1])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds lines.jsonl, purchased.csv, catalog.csv")
+    parser.add_argument("--only", choices=["accuracy", "neighbours", "speed"])
+    options = parser.parse_args()
     for measure in (accuracy, neighbours, speed):
-        measure(data, read_lines(data))
+        if options.only in (None, measure.__name__):
+            measure(options.folder, read_lines(options.folder))

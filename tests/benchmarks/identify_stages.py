@@ -1,10 +1,4 @@
-"""What each stage of `collaborate_item` adds, and how many calls and searches it costs.
-
-Usage: python tests/benchmarks/identify_stages.py FOLDER [--model M --sample N --record DIR]
-
-FOLDER is as for identify.py. The model is on OLLAMA_HOST. With --record, a second run repeats
-no call.
-"""
+"""What each stage of `collaborate_item` adds, and how many calls and searches it costs."""
 
 import argparse
 import os
@@ -87,10 +81,10 @@ def table(name, search, lines, models):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--model")
-    parser.add_argument("--sample", type=int, default=30)
-    parser.add_argument("--record", type=Path)
+    parser.add_argument("folder", type=Path, help="holds lines.jsonl and catalog.csv")
+    parser.add_argument("--model", help="a model on OLLAMA_HOST; without one, only searches run")
+    parser.add_argument("--sample", type=int, default=30, help="how many lines the model gets")
+    parser.add_argument("--record", type=Path, help="a folder of calls to save and reuse")
     options = parser.parse_args()
     lines = read_lines(options.folder)
     path = options.folder / "catalog.csv"

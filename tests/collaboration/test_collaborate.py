@@ -163,7 +163,12 @@ def test_expansions_run_in_order_with_seeded_sampling_and_one_shared_prefix():
     ]
     seeded = Sampling(temperature=0.7, top_p=0.8, top_k=20, seed=42)
     assert [request.sampling for request in model.requests] == [seeded] * 3 + [Sampling()]
-    assert len({request.messages[0] for request in model.requests}) == 1
+    assert len({request.messages[:7] for request in model.requests}) == 1
+
+
+def test_an_expansion_with_no_word_in_it_is_invalid():
+    found = run(ABBREVIATED, FakeModel(suggest(""), suggest("...")), search=FakeWebSearch())
+    assert [failure.cause for failure in found.failures] == [Cause.INVALID_OUTPUT]
 
 
 def test_a_models_words_are_never_evidence():
@@ -264,4 +269,4 @@ def test_paired_models_see_the_same_first_results_and_keep_their_own():
 def test_a_receipts_text_reaches_the_model_only_as_json_data():
     model = FakeModel(choose(SALSA, "r1"))
     run(evidence('Oep Pic Med "}'), model)
-    assert json.loads(model.requests[0].messages[1].content)["sources"]["r1"].endswith('"}')
+    assert json.loads(model.requests[0].messages[-1].content)["sources"]["r1"].endswith('"}')

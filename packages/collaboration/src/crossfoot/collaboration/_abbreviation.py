@@ -23,6 +23,7 @@ _LENGTHS_ALONE = (0.0, 0.02, 0.05, 0.16, 0.16, 0.09, 0.06, 0.04)
 _LENGTHS_IN_RUN = (0.0, 0.4, 0.35, 0.15, 0.06, 0.03, 0.02, 0.01)
 _WHOLE_ALONE, _WHOLE_IN_RUN, _OTHER_NUMBER = 0.5, 0.15, 0.15
 _MISREAD_LETTER, _MISREAD_DIGIT = 0.004, 0.05
+_NEGLIGIBLE = 1e-6
 _STRAY_LETTER = 0.01
 """A flag or a plural that is printed hard against the token's end."""
 
@@ -73,7 +74,7 @@ def run_chances(token: str, words: Sequence[str], start: int) -> list[tuple[int,
                 rests[rest] = rests.get(rest, 0.0) + so_far
             if rest[0] == word[0] or end == start + 1 or rest[0].isdigit():
                 for length, chance in enumerate(_prefix_chances(rest, word, in_run=True)):
-                    if chance:
+                    if so_far * chance > _NEGLIGIBLE:
                         rests[rest[length:]] = rests.get(rest[length:], 0.0) + so_far * chance
         if (chance := rests.pop("", 0.0)) and end > start + 1:
             found.append((end, chance))

@@ -1,7 +1,6 @@
 """One question to a model, with its one retry."""
 
 import json
-import tomllib
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, TypeVar
@@ -25,11 +24,11 @@ from crossfoot.core import (
     structure,
 )
 
-from ._data import data_text
+from ._data import data_file
 
 T = TypeVar("T")
 
-COLLABORATION_PROMPT = "collaboration.txt"
+COLLABORATION_PROMPT = "collaboration"
 
 _RETRY_OUTPUT_FACTOR = 4
 _MAX_ECHO = 400
@@ -58,7 +57,7 @@ class Form:
         }
         return ChatRequest(
             messages=(
-                Message(role="system", content=data_text(self.prompt_file)),
+                *preamble(self.prompt_file),
                 Message(role="user", content=content, images=images),
             ),
             schema=schema,
@@ -84,21 +83,21 @@ class Interview:
         request: ChatRequest,
         kind: type[T],
         *,
-        problem: Callable[[T], str | None] = lambda _: None,
+        problem: Callable[[T], str | None],
         needs_full_words: Callable[[T], bool] = lambda _: False,
     ) -> T | None:
         """The answer, in at most two calls, or None with the reason in `failure`."""
         answer = self._attempt(stage, request, kind, problem)
         failure = self.failure
         if answer is not None and needs_full_words(answer):
-            stage, remark = Stage.FULL_WORD_RETRY, remarks()["full_words"]
+            stage, remark = Stage.FULL_WORD_RETRY, data_file("retries")["full_words"]
         elif failure and failure.cause is Cause.OUTPUT_CUT_OFF:
-            remark = remarks()["cut_off"]
+            remark = data_file("retries")["cut_off"]
             request = evolve(
                 request, output_tokens=(request.output_tokens or 0) * _RETRY_OUTPUT_FACTOR
             )
         elif failure and failure.cause is Cause.INVALID_OUTPUT:
-            remark = remarks()["invalid"].format(problem=failure.detail)
+            remark = data_file("retries")["invalid"].format(problem=failure.detail)
         else:
             return answer
         follow_up = (
@@ -140,5 +139,10 @@ def _parse(text: str, kind: type[T], problem: Callable[[T], str | None]) -> T:
 
 
 @cache
-def remarks() -> dict[str, str]:
-    return tomllib.loads(data_text("retries.toml"))
+def preamble(prompt_file: str) -> tuple[Message, ...]:
+    prompt = data_file(prompt_file)
+    messages = [Message(role="system", content=prompt["instructions"])]
+    for example in prompt["examples"]:
+        messages.append(Message(role="user", content=example["question"]))
+        messages.append(Message(role="assistant", content=example["answer"]))
+    return tuple(messages)

@@ -1,9 +1,11 @@
 """The prompts and vocabularies that ship with the package, read on first use."""
 
+import tomllib
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 
 @cache
-def data_text(name: str) -> str:
-    return files(__package__).joinpath("data", name).read_text(encoding="utf-8").strip()
+def data_file(name: str) -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text("utf-8"))

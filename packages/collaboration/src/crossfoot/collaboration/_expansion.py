@@ -16,7 +16,7 @@ _MAX_SHOWN = 160
 
 
 def _form(prompt_file: str, most: int, sampling: Sampling) -> Form:
-    query = {"type": "string", "maxLength": _MAX_QUERY}
+    query = {"type": "string", "minLength": 3, "maxLength": _MAX_QUERY}
     queries = {"type": "array", "items": query, "minItems": 1, "maxItems": most}
     return Form(
         prompt_file=prompt_file,
@@ -31,7 +31,7 @@ EXPANSION_FORM = _form(
     _EXPANSION_QUERIES,
     Sampling(temperature=0.7, top_p=0.8, top_k=20, seed=42),
 )
-PAIRED_FORM = _form("paired.txt", _PAIRED_QUERIES, Sampling())
+PAIRED_FORM = _form("paired", _PAIRED_QUERIES, Sampling())
 
 
 @frozen(kw_only=True)
@@ -60,6 +60,7 @@ def expand(pool: Pool, interview: Interview, merchant: str) -> None:
                 stage,
                 request,
                 _Suggestions,
+                problem=_problem,
                 needs_full_words=lambda a: _only_repeats(a, words),
             )
             if answer:
@@ -78,11 +79,15 @@ def suggest_queries(pool: Pool, interview: Interview, merchant: str) -> None:
     }
     stage = Stage.PAIRED_QUERIES
     request = PAIRED_FORM.request(stage, facts)
-    if answer := interview.ask(stage, request, _Suggestions):
+    if answer := interview.ask(stage, request, _Suggestions, problem=_problem):
         for text in answer.texts(_PAIRED_QUERIES):
             pool.search(stage, text)
 
 
+def _problem(answer: _Suggestions) -> str | None:
+    return None if answer.texts(1) else "no query holds a word"
+
+
 def _only_repeats(answer: _Suggestions, printed: list[str]) -> bool:
     suggested = {word for query in answer.queries for word in search_words(query[:_MAX_QUERY])}
-    return bool(suggested) and suggested <= set(printed)
+    return suggested <= set(printed)

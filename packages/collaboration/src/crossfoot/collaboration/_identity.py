@@ -2,8 +2,8 @@
 
 from crossfoot.core import digest
 
-from ._asking import remarks
-from ._data import data_text
+from ._asking import preamble
+from ._data import data_file
 from ._expansion import EXPANSION_FORM, PAIRED_FORM
 from ._review import review_form
 
@@ -11,4 +11,4 @@ from ._review import review_form
 def prompt_digest() -> str:
     """Changes when a prompt, a retry's remark, an answer's schema or the sampling does."""
     forms = (EXPANSION_FORM, PAIRED_FORM, review_form((), ()))
-    return digest([[data_text(form.prompt_file) for form in forms], remarks(), forms])
+    return digest([[preamble(form.prompt_file) for form in forms], data_file("retries"), forms])

@@ -8,7 +8,6 @@ from attrs import frozen
 from crossfoot.core import Candidate, CitationReview, Image, ItemEvidence, ModelLimits, Stage
 
 from ._asking import COLLABORATION_PROMPT, Form, Interview
-from ._data import data_text
 from ._tokens import MAX_CHARACTERS
 
 UNCITED = "it cites no OCR reading that supports the title"
@@ -46,12 +45,8 @@ def pack(
     images: Sequence[Image],
     limits: ModelLimits,
 ) -> Dossier:
-    room = (
-        limits.context_tokens
-        - _OUTPUT_TOKENS
-        - _RETRY_TOKENS
-        - _tokens(data_text(COLLABORATION_PROMPT))
-    )
+    prompt_tokens = sum(len(m.content) for m in preamble(COLLABORATION_PROMPT)) // 3
+    room = limits.context_tokens - prompt_tokens - _OUTPUT_TOKENS - _RETRY_TOKENS
     room -= _IMAGE_TOKENS * len(images)
     shortlist: dict[str, Candidate] = {}
     for candidate in ranked[:_SHORTLIST]:

@@ -1,7 +1,6 @@
 """Retailers and categories: the built-in ones, and those that a user adds."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import accumulate
@@ -13,7 +12,7 @@ from attrs import evolve, frozen
 from crossfoot.core import InputError, is_on_site, read_toml, search_words, structure, web_host
 
 from ._abbreviation import singular
-from ._data import data_text
+from ._data import data_file
 
 _MAX_HEADING = 120
 _DISTINCTIVE_LETTERS = 6
@@ -85,7 +84,7 @@ def names(heading: str, name: str) -> bool:
 
 @cache
 def _built_in() -> Rules:
-    return structure(tomllib.loads(data_text("rules.toml")), Rules, "The built-in rules")
+    return structure(data_file("rules"), Rules, "The built-in rules")
 
 
 def _checked(retailer: Retailer, path: Path) -> Retailer:

@@ -1,7 +1,6 @@
 """A product's title, and how likely a till is to print each of its words."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -9,10 +8,11 @@ from typing import NamedTuple
 from crossfoot.core import Hit, product_name, search_words
 
 from ._abbreviation import initials, run_chances, word_chance
-from ._data import data_text
+from ._data import data_file
 from ._tokens import Size, find_sizes, is_number
 
 _MAX_WORDS = 48
+_MAX_STARTS = 10
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 # Prominence is relative: a till picks among a title's words in proportion to it.
@@ -97,10 +97,9 @@ class Title:
 
     def _find_links(self, token: str) -> Iterator[Link]:
         firsts = initials(token)
-        for start, word in enumerate(self.words):
-            if word[0] not in firsts:
-                continue
-            if chance := word_chance(token, word):
+        starts = [start for start, word in enumerate(self.words) if word[0] in firsts]
+        for start in starts[:_MAX_STARTS]:
+            if chance := word_chance(token, self.words[start]):
                 yield Link(start, start + 1, chance, self.prominence[start])
             if any(later[0] in token[1:] for later in self.words[start + 1 : start + 3]):
                 for end, chance in run_chances(token, self.words, start):
@@ -121,5 +120,5 @@ def _asides(title: str) -> Iterator[int]:
 
 @cache
 def _word_lists() -> tuple[frozenset[str], ...]:
-    lists = tomllib.loads(data_text("words.toml"))
+    lists = data_file("words")
     return tuple(frozenset(lists[name]) for name in ("filler", "marked", "details"))

@@ -2,7 +2,6 @@
 
 import math
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -10,7 +9,7 @@ from attrs import frozen
 
 from crossfoot.core import LOOKALIKES, fold_for_search, search_words
 
-from ._data import data_text
+from ._data import data_file
 
 MAX_TOKENS = 16
 MAX_CHARACTERS = 300
@@ -137,7 +136,7 @@ def _split(chunk: str) -> list[str]:
 
 @cache
 def _units() -> dict[str, tuple[str, float]]:
-    measures = tomllib.loads(data_text("units.toml"))
+    measures = data_file("units")
     return {
         unit: (name, worth) for name, units in measures.items() for unit, worth in units.items()
     }
