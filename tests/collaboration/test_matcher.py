@@ -18,6 +18,7 @@ SHOP = catalog()
         ("0EP PIC MED", SALSA),
         ("Oep Pic Med  4.99 C", SALSA),
         ("Oep Pic Med  4.99 G", SALSA),
+        ("Oep Pic Med4.99C", SALSA),
         ("2 x Oep Pic Med  2 @ $4.99  $9.98", SALSA),
         ("OEP PIC MED 062891509999KF 4,99", SALSA),
         ("RDFLD KTCHP 750ML", "Redfield Tomato Ketchup 750 mL"),

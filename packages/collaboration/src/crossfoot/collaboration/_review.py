@@ -7,7 +7,7 @@ from attrs import frozen
 
 from crossfoot.core import Candidate, CitationReview, Image, ItemEvidence, ModelLimits, Stage
 
-from ._asking import COLLABORATION_PROMPT, Form, Interview
+from ._asking import COLLABORATION_PROMPT, Form, Interview, preamble
 from ._tokens import MAX_CHARACTERS
 
 UNCITED = "it cites no OCR reading that supports the title"

@@ -16,7 +16,7 @@ MAX_CHARACTERS = 300
 _MAX_LETTERS = 30
 _AMOUNT = r"[$€£]? ?-?[0-9]{1,6}\.[0-9]{2}-?"
 _PRICE_TAIL = re.compile(
-    rf"(?:[0-9.]+ ?(?:kg|lb)? ?@ ?{_AMOUNT}(?: ?/ ?[a-z]+)?|(?<![\w.]){_AMOUNT})"
+    rf"(?:[0-9.]+ ?(?:kg|lb)? ?@ ?{_AMOUNT}(?: ?/ ?[a-z]+)?|(?<![0-9.]){_AMOUNT})"
     r"(?: ?(?P<flag>[a-z]{1,3}|[0-9]))?(?: [a-z])?[ *]*$"
 )
 _CODE_FLAG = re.compile(r"(?<=[0-9]{8}) ?[a-z]{1,2}$")
