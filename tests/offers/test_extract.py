@@ -130,6 +130,7 @@ def test_nulls_and_empty_items_are_dropped_and_allowed_values_get_their_spelling
         ("55,500", "price", 55, False),
         ("iph 13 128 red", "storage", 128, True),
         ("iph 13 128 red", "storage", -128, False),
+        ("6/128 m34", "storage", 128, True),
         ("64/128/256gb", "storage", 128, True),
         ("全新黑色手机", "colour", "黑色", True),
     ],

@@ -81,6 +81,14 @@ def test_a_further_spreadsheet_row_cannot_bring_another_excerpt(tmp_path, second
         read(tmp_path, f"id,conversation,partition,excerpt,b\nh1,k,holdout,x,A\n{second}", "d.csv")
 
 
+def test_a_spreadsheets_exponents_remarks_and_errors_are_not_taken_for_labels(tmp_path):
+    sheet = "id,conversation,partition,excerpt,price,Remarks\nh1,k,holdout,x,{},seen"
+    reviews = read(tmp_path, sheet.format("1.18E+05"), "d.csv")
+    assert reviews.holdouts[0].items == ({"price": ("118000",)},)
+    with pytest.raises(InputError, match="line 2: 'price' holds a formula's error"):
+        read(tmp_path, sheet.format("#REF!"), "d.csv")
+
+
 def test_a_pipe_is_refused_since_it_cannot_be_rechecked(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(InputError, match="regular file"):

@@ -80,10 +80,7 @@ class ExampleBank:
         # A long example shares more words by chance, and costs more to read.
         self._brevity = [math.ceil(_SCALE**2 / math.sqrt(len(own) + 1)) for own in terms]
         self._index = {
-            term: (
-                round(_SCALE * math.log1p(len(terms) / len(found))),
-                found[:_MOST_EXAMPLES_FOR_A_WORD],
-            )
+            term: (_rarity(term, len(found) / len(terms)), found[:_MOST_EXAMPLES_FOR_A_WORD])
             for term, found in holders.items()
         }
 
@@ -119,8 +116,13 @@ class ExampleBank:
 
 
 def _terms(text: str) -> list[str]:
-    # Numbers are mostly prices and counts, and two offers with the same count are not alike.
-    return list(dict.fromkeys(token for token in tokens(text) if not token.isdigit()))
+    return list(dict.fromkeys(tokens(text)))
+
+
+def _rarity(term: str, share: float) -> int:
+    rarity = round(_SCALE * math.log1p(1 / share))
+    # Most numbers are prices and counts, and two offers with the same count are hardly alike.
+    return rarity // 4 + 1 if term.isdigit() else rarity
 
 
 def _conversation_key(row: ReviewedExcerpt) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from itertools import combinations
 
 from crossfoot.core import FieldValue, fold_text, read_numeral
 
@@ -11,9 +11,10 @@ from ._values import unit_factor
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|\+")
 # Spaces group thousands only before exactly three digits; the parts count as numbers too.
-_NUMBER = re.compile(r"(\d+(?:(?:[.,']| (?=\d{3}\b))\d+)*)(?: ?([^\W\d_]+))?")
+_NUMBER = re.compile(r"(\d+(?:(?:[.,']| (?=\d{3}\b))\d+)*)(?: ?([^\W\d_]+)\b)?")
 _NEGATIONS = frozenset({"no", "non", "not", "without"})
 _SHORTEST_ABBREVIATION = 3
+_LONGEST_ABBREVIATED = 10
 _UNSPACED_SCRIPTS_START = "\u0e00"
 
 
@@ -38,25 +39,24 @@ class Wording:
 
     def __init__(self, excerpt: str) -> None:
         self._text = fold_text(excerpt)
-        self._sequence = _TOKEN.findall(self._text)
-        self._words = set(self._sequence)
-        self._numbers = _NUMBER.findall(self._text)
+        words = _TOKEN.findall(self._text)
+        self._words = set(words)
+        self._spaced = _spaced(words)
+        self._numbers = dict.fromkeys(_NUMBER.findall(self._text))
+        self._values: dict[str, set[float]] = {}
 
     def supports(self, field: Field, value: FieldValue) -> bool:
-        spelt = any(
-            self._states(phrase)
-            for meaning, phrases in field.spellings.items()
-            if meaning.casefold() == str(value).casefold()
-            for phrase in phrases
-        )
-        if spelt:
-            return True
+        for meaning, phrases in field.spellings.items():
+            if meaning.casefold() == str(value).casefold() and any(map(self._states, phrases)):
+                return True
         if isinstance(value, bool):
             return self._states(field.name, negated=not value)
         if isinstance(value, str):
             return self._spells(field, value)
-        signed = value >= 0 or "-" in self._text
-        return signed and any(abs(value) in readings for _, readings in self._readings(field))
+        scale = field.name if field.units else ""
+        if scale not in self._values:
+            self._values[scale] = {n for _, readings in self._readings(field) for n in readings}
+        return abs(value) in self._values[scale] and (value >= 0 or "-" in self._text)
 
     def shorthand(self, field: Field, value: float) -> str | None:
         """How the excerpt prints a number, if it does so with a multiplier."""
@@ -67,41 +67,37 @@ class Wording:
         for numeral, word in self._numbers:
             factor = unit_factor(field, word) or 1
             unit = "" if factor == 1 else word if len(word) <= 2 else f" {word}"
-            readings = _read(numeral, factor)
+            readings = read_numeral(numeral, factor)
             yield numeral + unit, readings
             if " " in numeral or not readings:
                 # Separate numbers, as in `13 128` or `64,128,256gb`.
                 *first, last = numeral.split() if " " in numeral else re.split("[,']", numeral)
-                yield from ((part, _read(part, 1)) for part in first)
-                yield last + unit, _read(last, factor)
+                yield from ((part, read_numeral(part, 1)) for part in first)
+                yield last + unit, read_numeral(last, factor)
 
     def _states(self, phrase: str, *, negated: bool = False) -> bool:
         """Whether the phrase is there as it stands, so that `non pta` does not state `pta`."""
-        wanted = _tokens(phrase)
+        wanted = tokens(phrase)
         if not wanted:
             return fold_text(phrase) in self._text
-        if wanted[0] not in self._words:
+        spaced = _spaced(wanted)
+        if not (count := self._spaced.count(spaced)):
             return False
-        sequence = self._sequence
-        return any(
-            word == wanted[0]
-            and tuple(sequence[at : at + len(wanted)]) == wanted
-            and (at > 0 and sequence[at - 1] in _NEGATIONS) is negated
-            for at, word in enumerate(sequence)
-        )
+        denials = sum(self._spaced.count(f" {no} {spaced}") for no in _NEGATIONS & self._words)
+        return denials > 0 if negated else count > denials
 
     def _spells(self, field: Field, value: str) -> bool:
-        wanted = _tokens(value)
         if self._states(value):
             return True
+        wanted = tokens(value)
         if not wanted or self._states(value, negated=True):
             return False
         if "".join(wanted) in self._words:
             return True
         missing = {word for word in wanted if not self._has_word(word)}
         for meaning, phrases in field.spellings.items() if missing else ():
-            if missing.intersection(_tokens(meaning)) and any(map(self._states, phrases)):
-                missing.difference_update(_tokens(meaning))
+            if missing.intersection(tokens(meaning)) and any(map(self._states, phrases)):
+                missing.difference_update(tokens(meaning))
         return not missing
 
     def _has_word(self, word: str) -> bool:
@@ -109,21 +105,18 @@ class Wording:
             return True
         if word[0] >= _UNSPACED_SCRIPTS_START:
             return word in self._text
-        return word.isalpha() and any(
-            _abbreviates(short, word) for short in self._words if short[0] == word[0]
-        )
+        return word.isalpha() and not self._words.isdisjoint(_abbreviations(word))
 
 
-def _abbreviates(short: str, word: str) -> bool:
+def _spaced(words: Iterable[str]) -> str:
+    """Each word between spaces of its own, so that a search finds only whole words."""
+    return f" {'  '.join(words)} "
+
+
+def _abbreviations(word: str) -> Iterator[str]:
     """`sam` for Samsung, or `blk` for black: the start, or consonants in their order."""
-    if len(short) < _SHORTEST_ABBREVIATION:
-        return False
-    letters = iter(word)
-    return word.startswith(short) or all(c not in "aeiou" and c in letters for c in short[1:])
-
-
-_read = lru_cache(maxsize=4096)(read_numeral)
-
-
-def _tokens(phrase: str) -> tuple[str, ...]:
-    return tuple(tokens(phrase))
+    word = word[:_LONGEST_ABBREVIATED]
+    consonants = [letter for letter in word[1:] if letter not in "aeiou"]
+    for length in range(_SHORTEST_ABBREVIATION, len(word)):
+        yield word[:length]
+        yield from (word[0] + "".join(rest) for rest in combinations(consonants, length - 1))

@@ -43,7 +43,14 @@ def score_case(
 
     `unsupported` names the field of each value that failed the support check.
     """
-    answers = [_stated(item, exact) for item in predicted or ()]
+    expected = [
+        {name: tuple([_normal(value, exact) for value in values]) for name, values in label.items()}
+        for label in expected
+    ]
+    answers = [
+        {name: value for name, raw in item.items() if (value := _normal(raw, exact)) is not None}
+        for item in predicted or ()
+    ]
     pairs = _paired(expected, answers, exact)
     marks: Counter[tuple[str, Mark]] = Counter()
     missing_items = 0
@@ -68,12 +75,8 @@ def score_case(
     )
 
 
-def _stated(item: Prediction, exact: bool) -> dict[str, FieldValue]:
-    return {name: value for name, value in item.items() if not _absent(value, exact)}  # type: ignore[misc]
-
-
-def _absent(value: FieldValue | None, exact: bool) -> bool:
-    return value is None or (not exact and isinstance(value, str) and not value.strip())
+def _normal(value: FieldValue | None, exact: bool) -> FieldValue | None:
+    return value if exact or not isinstance(value, str) else fold_text(value) or None
 
 
 def _paired(
@@ -101,24 +104,22 @@ def _marks(
     label: Label, answer: Mapping[str, FieldValue], exact: bool
 ) -> Iterator[tuple[str, Mark]]:
     for name, accepted in label.items():
-        values = [value for value in accepted if value is not None and not _absent(value, exact)]
         if name not in answer:
-            if len(values) == len(accepted):
+            if None not in accepted:
                 yield name, "missing"
-        elif not values:
+        elif accepted.count(None) == len(accepted):
             yield name, "spurious"
         else:
-            right = any(_same(value, answer[name], exact) for value in values)
+            right = any(_same(value, answer[name], exact) for value in accepted)
             yield name, "correct" if right else "wrong"
 
 
-def _same(want: FieldValue, got: FieldValue, exact: bool) -> bool:
+def _same(want: FieldValue | None, got: FieldValue, exact: bool) -> bool:
     if want == got:
         return isinstance(want, bool) is isinstance(got, bool)
-    if exact or not (isinstance(want, str) or isinstance(got, str)):
-        return False
     text, other = (want, got) if isinstance(want, str) else (got, want)
-    folded = fold_text(str(text))
-    if isinstance(other, str | bool):
-        return folded == fold_text(str(other))
-    return read_shorthand(folded)[:1] == (other,)
+    if exact or not isinstance(text, str) or isinstance(other, str):
+        return False
+    if isinstance(other, bool):
+        return text == str(other).lower()
+    return read_shorthand(text)[:1] == (other,)
