@@ -1,5 +1,6 @@
 """CPU time against a fake server that answers at once: beside pydantic-evals, and as data grows."""
 
+import argparse
 import json
 import random
 import sqlite3
@@ -95,5 +96,6 @@ def main(folder, server):
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
     with tempfile.TemporaryDirectory() as scratch, FakeOllama() as fake:
         main(Path(scratch), fake)

@@ -54,9 +54,9 @@ def command(
     from crossfoot.reports import OffersReport, OffersStatus
     from crossfoot.runner import load_settings, progress, report_error
 
-    from ..offers_plan import plan_comparison
-    from ..offers_sources import Sources
-    from ..offers_suite import compare_arms
+    from ..offers_suite.arms import compare_arms
+    from ..offers_suite.plan import plan_comparison
+    from ..offers_suite.sources import Sources
 
     if limit and take_all:
         raise BadParameter("give --limit or --all, not both")
@@ -107,6 +107,10 @@ def command(
                     ),
                 )
                 report = evolve(report, replayed=bool(sources.replay))
+    except KeyboardInterrupt:
+        if folder:
+            folder.rmdir()
+        raise
     except CrossfootError as error:
         report = OffersReport(status=OffersStatus.FAILED, reason=error.cause)
         # A service's message may echo private text, so there the reason must do.

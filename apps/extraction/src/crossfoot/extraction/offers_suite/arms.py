@@ -23,7 +23,7 @@ from crossfoot.scoring import CaseScore, Judge, Outcome, score_case, total_metri
 from crossfoot.snapshots import Reviews
 from crossfoot.transport import LiveModel, RecordedModel
 
-from .offers_plan import Case, Plan, paired_by_examples
+from .plan import Case, Plan, paired_by_examples
 
 _IDENTITY_LOST = (Cause.MODEL_CHANGED, Cause.MODEL_NOT_INSTALLED)
 

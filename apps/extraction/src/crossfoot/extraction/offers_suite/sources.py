@@ -11,9 +11,9 @@ from crossfoot.runner import Settings
 from crossfoot.snapshots import Database, Reviews, query_reviews, read_reviews
 from crossfoot.transport import LiveModel, RecordedModel, Recordings
 
-from .wiring import open_server
+from ..wiring import open_server
 
-_BUNDLED = Path(__file__).with_name("examples") / "offers"
+_BUNDLED = Path(__file__).parents[1] / "examples" / "offers"
 _PHONES = Path("phones")
 
 

@@ -1,0 +1,1 @@
+"""The offers comparison: its sources, its plan and its two arms."""
