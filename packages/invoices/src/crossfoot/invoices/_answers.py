@@ -64,7 +64,10 @@ def chat_request(text: str) -> ChatRequest:
         ),
         schema={
             "type": "object",
-            "properties": {name: {"type": ["string", "null"]} for name in fields},
+            "properties": {
+                name: {"type": ["number" if spec["type"] == "number" else "string", "null"]}
+                for name, spec in fields.items()
+            },
             "required": list(fields),
             "additionalProperties": False,
         },

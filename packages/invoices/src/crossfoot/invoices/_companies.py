@@ -3,17 +3,23 @@
 import re
 from functools import cache
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ._data import data_table
 from ._labels import Tag, read_label
+from ._memo import remembered
 
 LONGEST_NAME = 90
 _MOST_WORDS = 4
 _WORD = re.compile(r"[^\W\d_]+")
-_SEPARATOR = re.compile(r"\s[-–—|·•*/]\s|[|·•:;]|(?:©|\([cC]\)|(?i:copyright))[\s©\d,–-]*|^#\d+\s")
-_NAME_ENDS = re.compile(r"\.?\s*(?:$|[,|·•(;]|[-–—/]\s)")
+_SEPARATOR = re.compile(
+    r"\s[-–—|·•*/]\s|[|·•●▪:;]|(?:©|\([cC]\)|(?i:copyright))[\s©\d,–-]*|^#\d+\s?"
+)
+_NAME_ENDS = re.compile(r"\.?\s*(?:$|[,|·•●▪(;]|[-–—/]\s)")
 _GOES_ON = re.compile(r"\.?\s+(?:[a-zà-ü]|[A-Z][a-zà-ü]|RCS)")
+_MISREAD_HALF = re.compile(r"\.? ?(?=\d?[A-Za-z])\w{2,3}\b")
+_GOES_ON_IN_BRACKETS = re.compile(r"\s?\([^\d()]{1,20}\)")
+_ALSO_WORDS = frozenset({"limited", "corporation", "incorporated", "inc", "corp"})
 _RUN_TOGETHER = re.compile(r"(?i)(?<=\w)(sdn[. ]{0,2}bhd|gmbh|limited)\b")
 _JOINERS = frozenset(
     [
@@ -83,6 +89,17 @@ def _forms() -> _Forms:
     )
 
 
+@cache
+def paired_forms() -> list[tuple[str, ...]]:
+    """The forms of two three-letter words that one country alone uses."""
+    countries = data_table("companies")["forms"]
+    forms = (form for country in countries if country for form in countries[country].split(","))
+    return [
+        words for form in forms if list(map(len, words := tuple(form.lower().split()))) == [3, 3]
+    ]
+
+
+@remembered
 def find_company(text: str) -> Company | None:
     """The first name in a cell that has a legal form."""
     forms = _forms()
@@ -91,12 +108,20 @@ def find_company(text: str) -> Company | None:
         words = list(_WORD.finditer(text))
         for n, word in enumerate(words):
             if word[0].lower() in forms.beginnings and (found := _at(text, words, n)):
-                return found
+                # In "Smith & Co. (UK) Ltd" the name goes on past its first form.
+                rest = _GOES_ON_IN_BRACKETS.match(found.after) and find_company(f"X{found.after}")
+                return _joined(found, rest) if rest and not rest.before else found
     if match := _RUN_TOGETHER.search(text):
         key = "".join(_WORD.findall(match[1].lower()))
         is_word = key == "limited" and match[1].islower()
         return None if is_word else _named(text, match.start(), match.end(), key, True)
     return None
+
+
+def _joined(first: Company, rest: Company) -> Company:
+    return evolve(
+        rest, name=first.name + rest.name[1:], stem=first.name + rest.stem[1:], before=first.before
+    )
 
 
 def _at(text: str, words: list[re.Match[str]], first: int) -> Company | None:
@@ -119,18 +144,30 @@ def _at(text: str, words: list[re.Match[str]], first: int) -> Company | None:
     if found is None:
         return None
     key, end = found
+    if any(key == first for first, _ in paired_forms()) and (
+        rest := _MISREAD_HALF.match(text, end)
+    ):
+        end = rest.end()
     form, lead = text[start:end], text[:start]
     is_in_address = lead.endswith(("@", "/", "_")) or text[end : end + 1] in ("@", "-")
-    if is_in_address or (form.islower() and "." not in form and key not in ("bv", "srl", "sarl")):
+    if is_in_address or (
+        form.islower() and "." not in form and key != "bv" and key in forms.short | _ALSO_WORDS
+    ):
         return None
     is_short = key in forms.short or (key in ("inc", "limited") and form != form.capitalize())
-    if is_short and key != "limited" and not lead.endswith(" "):
+    if is_short and key != "limited" and not lead.endswith((" ", "&")):
         return None
     stands_out = form.isupper() and not lead.isupper()
     if is_short and not (_NAME_ENDS.match(text, end) or (stands_out and _GOES_ON.match(text, end))):
         return None
+    if (
+        key in forms.short
+        and any(map(str.isdigit, lead))
+        and ("," in lead or Tag.STREET in read_label(lead).tags)
+    ):
+        return None  # "Calgary AB"
     is_dotted = "." in form or text[end : end + 1] == "."
-    if key in forms.short and not is_dotted and not lead.rstrip()[-1:].isalpha():
+    if key in forms.short and not is_dotted and not re.search(r"[^\W\d]\s*$|[&)]\s*$", lead):
         return None
     if not (label := read_label(lead)).unknown and label.names_a_sum:
         return None
@@ -158,11 +195,10 @@ def _named(text: str, start: int, end: int, key: str, is_sure: bool) -> Company:
 
 def _name_starts(words: list[str]) -> int:
     """Where a name begins in "Receipt from Acme", or in "paid to the order of Acme"."""
-    for count in (3, 2):
-        label = read_label(" ".join(words[:count]))
-        is_lead = len(label.phrases) == 1 and label.tags & {Tag.SELLER, Tag.BUYER, Tag.THIRD_PARTY}
-        if is_lead and len(words) > count:
-            return count
+    for end in range(2, min(len(words), 6)):
+        label = read_label(" ".join(words[end - 2 : end]))
+        if len(label.phrases) == 1 and label.tags & {Tag.SELLER, Tag.BUYER, Tag.THIRD_PARTY}:
+            return end
     common = [n for n, word in enumerate(words) if word.isalpha() and word.islower()]
     is_sentence = any(read_label(words[n]).tags for n in common if words[n] not in _JOINERS)
     if len(words) > 1 and (is_sentence or len(common) > 2) and common[-1] + 1 < len(words):

@@ -51,12 +51,13 @@ def find_currency(page: Page, countries: Countries) -> Finding[str] | None:
 
 
 def resolve(mark: str, other_marks: Collection[str], countries: Countries) -> str | None:
-    """What a sign means here. A bare `$` or `kr` needs a code on the page, or the seller's country."""
+    """What a sign means. A bare `$` or `kr` needs a code on the page, or the seller's country."""
     meanings = currencies_of(mark)
     if len(meanings) <= 1:
         return meanings[0] if meanings else None
     spelled = {found[0] for other in set(other_marks) if len(found := currencies_of(other)) == 1}
-    clues = spelled.intersection(meanings) or {currency_in(code) for code in countries()}
+    clues: set[str | None] = {code for code in spelled if code in meanings}
+    clues = clues or {currency_in(code) for code in countries()}
     return clue if len(clues) == 1 and (clue := clues.pop()) in meanings else None
 
 

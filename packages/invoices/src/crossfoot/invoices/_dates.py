@@ -28,7 +28,10 @@ _MONTH_FIRST = re.compile(
     rf"(?P<y>(?:19|20)\d\d(?:(?!\d)|(?={_TIME}))|(?<=['-])\d\d(?![\d:]))"
 )
 _COMPACT = re.compile(r"(?<![\w-])(?:(20\d\d)(\d\d)(\d\d)|(\d\d)(\d\d)(20\d\d))(?![\w-])")
-_MAY_HOLD_A_YEAR = re.compile(r"(?:19|20)\d\d|\d\s?[-/.]\s?\d\d?\s?[-/.]|[^\W\d_][-/.,' ]{0,3}\d\d")
+_MAY_HOLD_A_DATE = re.compile(
+    r"19\d\d|20\d\d|\d\s?[-/.]\s?\d\d?\s?[-/.]\s?\d|\d[-/. ]{0,3}[^\W\d_]{3,12}[-/.,' ]{0,3}\d\d"
+    r"|[^\W\d_]-\d\d?-\d\d"
+)
 
 
 @frozen(kw_only=True)
@@ -43,16 +46,20 @@ class PrintedDate:
     separator: str | None = None
     """Set when only digits are printed, and the year does not clearly come first."""
 
+    @property
+    def readings(self) -> set[date]:
+        return {day for day in (self.day_first, self.month_first, self.year_first) if day}
 
-def find_dates(text: str, *, compact: bool = False) -> list[PrintedDate]:
+
+def find_dates(text: str, /, *, compact: bool = False) -> list[PrintedDate]:
     """The dates in one line. `compact` also takes eight bare digits, as after a date's label."""
-    if not _MAY_HOLD_A_YEAR.search(text):
+    if not _MAY_HOLD_A_DATE.search(text):
         return []
     found = []
     for match in _MONTH_FIRST.finditer(text):
-        found.append(_certain(match, _date(match["y"], _month(match["m"]), match["d"])))
-    named = [printed for printed in found if printed.day_first]
-    taken = {n for printed in named for n in range(printed.start, printed.end)}
+        if day := _date(match["y"], _month(match["m"]), match["d"]):
+            found.append(_certain(match, day))
+    taken = {n for printed in found for n in range(printed.start, printed.end)}
     position = 0
     while later := _DATE.search(text, position):
         printed = _read(later)

@@ -127,7 +127,7 @@ def find_figures(page: Page, decimals: int, *, skip: frozenset[int] = frozenset(
                 continue
             if roles == (Role.ROUNDING,) and abs(minor) >= max(10**decimals, 100):
                 roles = (Role.GRAND,)  # The rounded sum, not the difference.
-            clear = len(roles) == 1 and label.unknown <= (roles == (Role.VAT,) and bool(rates))
+            clear = len(roles) == 1 and label.off_topic <= (roles == (Role.VAT,) and bool(rates))
             rate = rates[0] if len(set(rates)) == 1 else None
             figures += [
                 Figure(role=role, minor=minor, line=index, clear=clear, rate=rate, mark=amount.mark)
@@ -173,7 +173,11 @@ def entries(line: Line) -> list[Entry]:
 
 
 def _beside_labels(page: Page, line: Line, *, after_tax_row: bool) -> Iterator[_Labelled]:
-    if not line.label.names_a_sum and not line.label.unknown and len(line.amounts) == 1:
+    if (
+        not line.label.names_a_sum
+        and len(line.label.phrases) <= 1 == len(line.amounts)
+        and len(line.text) < 16
+    ):
         before = page.lines[max(line.index - 1, 0)]
         if before.amounts and Tag.ROUNDING in before.label.tags:
             yield before.label, line.amounts[0], line.index, []
@@ -207,7 +211,9 @@ def _nearest_label(line: Line, words: str, amount: Amount) -> Label:
 
 
 def _under_headings(page: Page, line: Line, skip: frozenset[int]) -> Iterator[_Labelled]:
-    if Tag.COLUMN in line.label.tags or Tag.SUMMARY in line.label.tags:
+    before = page.lines[max(line.index - 1, 0)]
+    continues_heading = Tag.COLUMN in before.label.tags and not before.has_digits
+    if continues_heading or not line.label.tags.isdisjoint((Tag.COLUMN, Tag.SUMMARY)):
         return
     for spot in page.spots(line):
         label = page.label(spot)

@@ -25,11 +25,13 @@ _TWO_DATES_IN_ONE = re.compile(r"/|-\s?(?:und|en)\s|\s(?:and|&|=)\s")
 class Rank(IntEnum):
     OTHER = 0
     """A delivery, a deadline or a period."""
-    UNLABELLED = 1
-    TIMED = 2
-    DATE = 3
-    RECEIPT = 4
-    ISSUE = 5
+    SALE = 1
+    """An order or a payment, which dates a receipt but not an invoice."""
+    UNLABELLED = 2
+    TIMED = 3
+    DATE = 4
+    RECEIPT = 5
+    ISSUE = 6
 
 
 @frozen(kw_only=True)
@@ -48,23 +50,38 @@ def page_dates(page: Page) -> list[PageDate]:
         found += [PageDate(printed=d, line=line, rank=_rank(page, line, d, dates)) for d in dates]
         if len(found) > _MOST_DATES:
             break
-    return found
+    return found or _bare_dates(page)
+
+
+def _bare_dates(page: Page) -> list[PageDate]:
+    """Eight digits with no label, as when OCR loses the slashes. They are only a best reading."""
+    lines = (line for line in page.lines[:_MOST_DATES] if line.has_digits and not line.amounts)
+    return [
+        PageDate(printed=printed, line=line, rank=Rank.OTHER)
+        for line in lines
+        if page.is_ocr and line.label.tags.isdisjoint((Tag.CONTACT, Tag.TAX_ID, Tag.REGISTRATION))
+        for printed in find_dates(line.text, compact=True)[:1]
+    ]
 
 
 def find_issue_date(
     dates: list[PageDate],
     local_order: Callable[[], DateOrder | None],
     setting: DateOrder | None,
+    *,
+    is_receipt: bool,
 ) -> Finding[date] | None:
     """`local_order` is the seller's custom, and `setting` the user's locale."""
     if not dates:
         return None
     top = max(found.rank for found in dates)
-    rivals = [found for found in dates if found.rank == top]
+    # A bare date is no better than that of the sale, so they must agree.
+    lowest = Rank.SALE if top is Rank.UNLABELLED and is_receipt else top
+    rivals = sorted((found for found in dates if found.rank >= lowest), key=lambda f: -f.rank)
     best = rivals[0]
     value, is_sure = _read(best, dates, local_order, setting)
-    differs = any(value not in (f.printed.day_first, f.printed.month_first) for f in rivals)
-    is_doubtful = differs or top is Rank.OTHER
+    differs = any(value not in found.printed.readings for found in rivals)
+    is_doubtful = differs or top is Rank.OTHER or (top is Rank.SALE and not is_receipt)
     standing = Standing.DOUBTFUL if is_doubtful else Standing.GIVEN
     return Finding(
         value=value, line=best.line.index, standing=standing if is_sure else Standing.DISPUTED
@@ -145,7 +162,7 @@ def _rank(page: Page, line: Line, printed: PrintedDate, dates: list[PrintedDate]
     if not any(map(str.isalnum, words)):
         words, label = _label_elsewhere(page, Spot(line.index, column))
     rank = _rank_of(label, words)
-    if rank is not Rank.UNLABELLED:
+    if rank not in (Rank.UNLABELLED, Rank.SALE):
         return rank
     if _TIME.search(text):
         return Rank.TIMED
@@ -159,8 +176,10 @@ def _label_elsewhere(page: Page, spot: Spot) -> tuple[str, Label]:
         text, label = page.cell(left), page.label(left)
         if any(map(str.isdigit, text)) and not (label.phrases and Tag.DATE in label.phrases[-1]):
             break
-        if not label.tags.isdisjoint((Tag.DATE, Tag.OTHER, Tag.ISSUE, Tag.PAID)):
-            return text, label
+        if not label.tags.isdisjoint((Tag.DATE, Tag.OTHER, Tag.ISSUE, Tag.PAID, Tag.REFERENCE)):
+            if text.startswith("/") and (start := page.above(left)):
+                text = page.cell(start) + text
+            return text, read_label(text)
     upper = page.above(spot)
     if upper is None or any(map(str.isdigit, page.cell(upper))):
         return "", read_label("")
@@ -178,7 +197,9 @@ def _rank_of(label: Label, words: str) -> Rank:
         return Rank.ISSUE if of_document and is_shared else Rank.OTHER
     if Tag.DUE in tags:
         return Rank.OTHER
-    if not tags.isdisjoint((Tag.REFERENCE, Tag.PAID)) or label.unknown > 2:
+    if not tags.isdisjoint((Tag.REFERENCE, Tag.PAID)):
+        return Rank.SALE
+    if label.unknown > 2:
         return Rank.UNLABELLED
     if of_document and not tags.isdisjoint((Tag.DATE, Tag.ISSUE)):
         return Rank.ISSUE

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from attrs import frozen
 
 from ._data import data_table, languages
+from ._memo import remembered
 from ._money import is_currency_word, is_wordlike
 
 
@@ -75,6 +76,8 @@ class Label:
     tags: frozenset[Tag]
     unknown: int
     """How many words are in no vocabulary. "Total Care Shampoo" has two, so it is no total."""
+    off_topic: int
+    """The unknown words, and those that are known but say nothing of a sum, such as "hotel"."""
     foreign: int
     """How many phrases are not English."""
     has_sum_word: bool
@@ -113,6 +116,7 @@ _SUMS = frozenset(
     }
 )
 _NOT_SUMS = frozenset({Tag.NUMBER, Tag.DATE, Tag.TAX_ID, Tag.CONTACT})
+_OFF_TOPIC = frozenset({Tag.TRADE, Tag.STREET, Tag.NAME, Tag.COLUMN, Tag.THIRD_PARTY})
 _NOTHING: frozenset[Tag] = frozenset()
 _FILLER = frozenset({Tag.FILLER})
 
@@ -125,10 +129,17 @@ def fold(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
+@cache
+def trade_words() -> list[str]:
+    """Words such as "pharmacy", which are common in the names of businesses."""
+    return [word for word, tags in _vocabulary().meanings.items() if Tag.TRADE in tags]
+
+
 def words_of(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 
+@remembered
 def read_label(text: str) -> Label:
     folded = fold(text)
     if "0" in folded or "1" in folded:
@@ -208,6 +219,7 @@ def _label(words: tuple[str, ...]) -> Label:
         names_a_sum=not tags.isdisjoint(_SUMS) and tags.isdisjoint(_NOT_SUMS),
         names_a_currency=any(map(is_currency_word, words)),
         unknown=phrases.count(_NOTHING),
+        off_topic=sum(phrase <= _OFF_TOPIC for phrase in phrases),
         foreign=sum(
             len(key) > 4 and key in vocabulary.meanings and key not in vocabulary.english
             for key in keys

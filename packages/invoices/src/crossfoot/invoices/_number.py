@@ -15,6 +15,7 @@ _SIGN = re.compile(r"(?i)#|№|\bn\s?[°º]|\b(?:no|nr|nro|num)(?:\.|(?=\d))")
 _TOKEN = re.compile(r"(?<![\w./-])\w(?:[\w./-]{0,38}\w)?(?![\w])")
 _PREFIX = re.compile(r"(?<![\w.-])([A-Z]{1,4}) $")
 _GROUPS = re.compile(r"(?:(?: | ?[-/] ?)[A-Z]{0,3}\d[\w/-]*){1,4}(?=$|  | [a-z])")
+_CLOCK = re.compile(r"\d:\d\d")
 _NOT_A_NUMBER = re.compile(r"\d+[.,]\d\d|\d\d?")
 _KINDS = frozenset({Tag.INVOICE, Tag.CREDIT, Tag.RECEIPT, Tag.DOCUMENT, Tag.REFERENCE, Tag.NUMBER})
 _OF_SOMETHING_ELSE = frozenset(
@@ -34,7 +35,7 @@ class _Rank(IntEnum):
     CREDIT = 7
 
 
-def find_number(page: Page, *, is_receipt: bool) -> Finding[str] | None:
+def find_number(page: Page, *, is_receipt: bool, is_till: bool) -> Finding[str] | None:
     found: list[tuple[_Rank, str, int]] = []
     for line in page.lines:
         if len(found) > _MOST_NUMBERS:
@@ -42,7 +43,7 @@ def find_number(page: Page, *, is_receipt: bool) -> Finding[str] | None:
         if "#" in line.text or not line.label.tags.isdisjoint(_KINDS):
             found += [*_beside(page, line), *_under(page, line)]
     if not found:
-        return None
+        return _beside_the_clock(page) if is_till else None
     top = max(rank for rank, _, _ in found)
     rivals = [(number, index) for rank, number, index in found if rank == top]
     number, index = rivals[0]
@@ -59,6 +60,19 @@ def numbers_of_other_things(line: Line) -> bool:
     """Whether a line's numbers belong to a customer, an order, an account or the like."""
     tags = line.label.tags
     return Tag.REFERENCE in tags or not tags.isdisjoint(_OF_SOMETHING_ELSE - {Tag.DATE})
+
+
+def _beside_the_clock(page: Page) -> Finding[str] | None:
+    """A till that labels no number prints the sale's code on the line with its date and time."""
+    for line in page.lines:
+        if _CLOCK.search(line.text) and not line.amounts and find_dates(line.text):
+            if numbers_of_other_things(line):
+                continue
+            tokens = _TOKEN.findall(line.text[:_LONGEST_LINE])
+            codes = [t for t in tokens if sum(map(str.isdigit, t)) >= 6 and not find_dates(t)]
+            if len(codes) == 1:
+                return Finding(value=codes[0], line=line.index)
+    return None
 
 
 def _beside(page: Page, line: Line) -> Iterator[tuple[_Rank, str, int]]:

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import define, frozen
 
 from crossfoot.core import Box, DocumentText, Row, TextOrigin
 
 from ._amounts import Amount, find_amounts, find_rates
 from ._labels import Label, Tag, read_label
+from ._memo import remembered
 from ._money import currencies_of, decimals_of, find_marks
 
 _DIGIT = re.compile(r"\d")
@@ -25,7 +26,7 @@ _ROWS_APART = 3
 _MOST_COLUMNS = 24
 
 
-@frozen(kw_only=True)
+@define
 class Line:
     index: int
     row: Row
@@ -33,8 +34,8 @@ class Line:
     label: Label
     """Of all its words together."""
     has_digits: bool
-    amounts: list[Amount]
-    rates: list[int]
+    amounts: Sequence[Amount]
+    rates: Sequence[int]
 
     def cell_at(self, offset: int) -> tuple[int, int]:
         """The column of a character of `text`, and where that cell starts."""
@@ -76,6 +77,8 @@ class Page:
         return line.label if len(line.row.cells) == 1 else read_label(self.cell(spot))
 
     def spots(self, line: Line) -> list[Spot]:
+        if len(line.row.cells) == 1:
+            return [Spot(line.index, 0)]
         return [Spot(line.index, n) for n in range(min(len(line.row.cells), _MOST_COLUMNS))]
 
     def right(self, spot: Spot) -> Spot | None:
@@ -115,48 +118,47 @@ def read_page(document: DocumentText) -> Page:
     rows = [row for row in document.rows if row.cells]
     texts = [row.text for row in rows]
     text = "\n".join(texts)
-    labels = [read_label(printed) for printed in texts]
-    marks = [mark for pair in zip(texts, labels, strict=True) for mark in _marks(*pair)]
+    marks = [mark for printed in texts for mark in _marks(printed)]
     usual = Counter(marks).most_common(1)
     decimals = decimals_of(currencies_of(usual[0][0])[0] if usual else None)
     point = _decimal_mark(text) if decimals == 2 else None
     # Where nothing has decimals, as in yen, a bare whole number may be money too.
     whole = not decimals or not _DECIMALS.search(text)
-    signs = set(marks)
-    lines = []
-    for index, (row, printed, label) in enumerate(zip(rows, texts, labels, strict=True)):
-        has_digits = bool(_DIGIT.search(printed))
-        bare = whole and label.names_a_sum
-        may_hold_money = has_digits and (
-            bare or _MAY_BE_MONEY.search(printed) or any(sign in printed for sign in signs)
-        )
-        lines.append(
-            Line(
-                index=index,
-                row=row,
-                text=printed,
-                label=label,
-                has_digits=has_digits,
-                amounts=find_amounts(printed, decimals=decimals, point=point, whole=bare)
-                if may_hold_money
-                else [],
-                rates=find_rates(printed),
-            )
-        )
+    lines = [
+        Line(index, row, printed, *_parse(printed, decimals, point, whole))
+        for index, (row, printed) in enumerate(zip(rows, texts, strict=True))
+    ]
     return Page(lines=lines, text=text, marks=marks, is_ocr=document.origin is TextOrigin.OCR)
 
 
-def _marks(text: str, label: Label) -> list[str]:
+@remembered
+def _parse(
+    text: str, decimals: int, point: str | None, whole: bool
+) -> tuple[Label, bool, Sequence[Amount], Sequence[int]]:
+    label = read_label(text)
+    if not _DIGIT.search(text):
+        return label, False, (), ()
+    whole = whole and label.names_a_sum
+    may_hold_money = whole or _MAY_BE_MONEY.search(text) or _marks(text)
+    amounts = (
+        find_amounts(text, decimals=decimals, point=point, whole=whole) if may_hold_money else ()
+    )
+    return label, True, tuple(amounts), tuple(find_rates(text))
+
+
+@remembered
+def _marks(text: str) -> tuple[str, ...]:
     """A line's currencies. In a name or an address, "BHD" and "SEK" are something else."""
+    label = read_label(text)
     if not (label.names_a_currency or _SIGN.search(text)):
-        return []
+        return ()
     is_about_money = not label.unknown or label.names_a_sum or not label.tags.isdisjoint(_HEADINGS)
     is_priced = _DECIMALS.search(text)
-    return [
+    return tuple(
         mark
         for mark in find_marks(text)
-        if is_about_money or not mark.isalpha() or (is_priced and mark.isupper())
-    ]
+        if is_about_money or not mark.isalpha() or (is_priced and mark.lower() != "fr")
+    )
 
 
 def _decimal_mark(text: str) -> str | None:

@@ -66,6 +66,8 @@ class Source(StrEnum):
     BOTH = auto()
     ARITHMETIC = auto()
     """Not printed, but it follows from the other amounts."""
+    ASSUMED = auto()
+    """No tax is printed and the items add up to the total. The field still counts as missing."""
     SELLER_COUNTRY = auto()
     """The currency of a till receipt that prints none."""
 

@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from attrs import evolve
 
+from ._names import name_key, same_name
 from ._records import Finding, Invoice, Reason, Source, Standing
 from ._tax import Split
 from ._tax_table import TOLERANCE, rate_fits
-from ._vendor import name_key, same_name
 
 T = TypeVar("T")
 
@@ -51,9 +51,10 @@ def decide(rules: Invoice, split: Split, model: Invoice) -> Invoice:
     reasons = {*rules.reasons, *model.reasons}
     for name, (missing, uncertain) in _REASONS.items():
         finding = getattr(merged, name)
-        if finding is None and not (several_rates and name == "vat_rate_bps"):
-            reasons.add(missing)
-        elif finding and not finding.settled:
+        if finding is None or finding.source is Source.ASSUMED:
+            if not (several_rates and name == "vat_rate_bps"):
+                reasons.add(missing)
+        elif not finding.settled:
             reasons.add(uncertain)
     if split.mismatch if is_ruled else (total and net and vat and not _adds_up(total, net, vat)):
         reasons.add(Reason.VAT_MISMATCH)
@@ -70,8 +71,8 @@ def decide(rules: Invoice, split: Split, model: Invoice) -> Invoice:
 def _weigh(
     ruled: Finding[T] | None, claimed: Finding[T] | None, same: Callable[[T, T], bool] = eq
 ) -> Finding[T] | None:
-    if ruled is None or claimed is None:
-        return ruled or claimed
+    if ruled is None or claimed is None or ruled.source is Source.ASSUMED:
+        return claimed or ruled
     if same(ruled.value, claimed.value):
         is_lifted = ruled.standing is Standing.DOUBTFUL and claimed.settled
         return evolve(
@@ -128,6 +129,8 @@ def _rate(
     rules: Invoice, split: Split, model: Invoice, net: Finding[int] | None, vat: Finding[int] | None
 ) -> Finding[int] | None:
     ruled, claimed = rules.vat_rate_bps, model.vat_rate_bps
+    if ruled and ruled.source is Source.ASSUMED and vat and vat.source is not Source.ASSUMED:
+        ruled = None
     if ruled and split.rate_holds:
         return _weigh(evolve(ruled, standing=Standing.CONFIRMED), claimed)
     if vat and not vat.value and not ruled:

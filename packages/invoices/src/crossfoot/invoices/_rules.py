@@ -7,6 +7,7 @@ from attrs import evolve, frozen
 from ._currency import Countries, find_currency, has_unknown_currency, is_till_receipt
 from ._figures import Role
 from ._issue_date import PageDate, find_issue_date, page_dates
+from ._kind import Kind, find_kind
 from ._labels import Tag
 from ._money import countries_using, decimals_of
 from ._number import find_number
@@ -19,7 +20,6 @@ from ._tax import Split
 from ._total import find_total
 from ._vendor import Seller, find_seller
 
-_TITLE_LINES = 25
 _LETTERHEAD_LINES = 12
 _FOREIGN_LABELS = 3
 _WORLD_CURRENCIES = ("USD", "EUR")
@@ -54,17 +54,19 @@ def read_by_rules(page: Page, order: DateOrder | None) -> Evidence:
     if currency and any(figure.clear and figure.role in TOTALS for figure in sums.foreign):
         currency = evolve(currency, standing=Standing.DISPUTED)
     dates = page_dates(page)
-    titles = _titles(page)
-    is_receipt = is_till or (Tag.RECEIPT in titles and Tag.INVOICE not in titles)
+    kind = find_kind(page)
+    is_receipt = is_till or kind is Kind.RECEIPT
     reasons = {
-        Reason.CREDIT_OR_SIGN: Tag.CREDIT in titles or _is_refund(sums, total),
+        Reason.CREDIT_OR_SIGN: kind is Kind.CREDIT_NOTE or _is_refund(page, sums),
         Reason.UNSUPPORTED_CURRENCY: is_unsupported,
-        Reason.UNSUPPORTED_DOCUMENT: Tag.PROVISIONAL in titles,
+        Reason.UNSUPPORTED_DOCUMENT: kind is Kind.PROVISIONAL,
     }
     invoice = Invoice(
         vendor=seller.name if seller else None,
-        invoice_number=find_number(page, is_receipt=is_receipt),
-        issue_date=find_issue_date(dates, lambda: _local_order(page, countries, currency), order),
+        invoice_number=find_number(page, is_receipt=is_receipt, is_till=is_till),
+        issue_date=find_issue_date(
+            dates, lambda: _local_order(page, countries, currency), order, is_receipt=is_receipt
+        ),
         currency=None if is_unsupported else currency,
         total_minor=total,
         net_minor=split.net,
@@ -111,24 +113,10 @@ def _local_order(
     return DateOrder.DAY_FIRST if is_foreign and not orders else None
 
 
-def _titles(page: Page) -> set[Tag]:
-    """What the document calls itself."""
-    kinds = {Tag.CREDIT, Tag.PROVISIONAL, Tag.RECEIPT, Tag.INVOICE}
-    titles = set()
-    for line in page.lines[:_TITLE_LINES]:
-        if line.amounts or line.label.tags.isdisjoint(kinds):
-            continue
-        for spot in page.spots(line):
-            label = page.label(spot)
-            if label.phrases and label.unknown <= (Tag.NUMBER in label.tags):
-                titles |= kinds & (label.phrases[0] if label.unknown else label.tags)
-                if Tag.PROVISIONAL in label.tags and len(label.phrases) > 1:
-                    is_cited = Tag.INVOICE not in label.tags
-                    titles -= {Tag.PROVISIONAL} if is_cited else set()
-    return titles
-
-
-def _is_refund(sums: Sums, total: Finding[int] | None) -> bool:
-    """Whether the sum to pay is negative, even if another total is not."""
+def _is_refund(page: Page, sums: Sums) -> bool:
+    """Whether money goes back to the buyer, even if the total is printed without a sign."""
     owed = (figure.minor for figure in sums.of(Role.GRAND, Role.DUE) if figure.clear)
-    return bool(total) and any(minor < 0 for minor in owed)
+    refunds = (line for line in page.lines if line.amounts and Tag.CREDIT in line.label.tags)
+    return any(minor < 0 for minor in owed) or any(
+        line.amounts[-1].value and not line.label.unknown for line in refunds
+    )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import accumulate, pairwise
 
 from attrs import frozen
 
@@ -13,6 +14,9 @@ from ._tax_table import TOLERANCE, TaxRow, find_tax_tables
 
 TOTALS = (Role.GRAND, Role.TOTAL, Role.DUE)
 _PAYMENTS = (Role.CASH, Role.PAID, Role.CHANGE)
+_SMALLEST_COIN = 5
+_MOST_OF_A_ROLE = 100
+"""A page with more has them on its items, and its closing sums come last."""
 _MOST_COMBINED = 6
 
 
@@ -24,6 +28,8 @@ class Sums:
     tables: list[list[TaxRow]]
     printed: frozenset[int]
     """Every amount on the page, labelled or not."""
+    running_sums: frozenset[int]
+    """What the last amounts of the lines above the first total come to, counting upwards."""
     rates: list[int]
     """Every percentage that may be a tax rate, those on a line about tax first."""
     adjustments: frozenset[int]
@@ -59,24 +65,39 @@ def find_sums(page: Page, currency: str | None, decimals: int) -> Sums:
             figure.role not in _PAYMENTS or figure.line >= first_sum
         ):  # Above it, "Bar" is an item.
             by_role[figure.role].append(figure)
+    by_role[Role.ROUNDING] = by_role[Role.ROUNDING] or _unread_rounding(page, by_role)
     steps = [
         *(-abs(figure.minor) for figure in by_role[Role.DISCOUNT]),
         *(figure.minor for figure in by_role[Role.CHARGE]),
     ]
+    above = (line for line in reversed(page.lines[:first_sum]) if line.amounts)
+    items = [minor_of(line.amounts[-1], decimals) or 0 for line in above]
     roundings = [figure.minor for figure in by_role[Role.ROUNDING][-2:]]
     return Sums(
-        by_role=by_role,
+        by_role={role: by_role[role][-_MOST_OF_A_ROLE:] for role in Role},
         foreign=foreign,
         tables=tables,
         printed=frozenset(
             minor_of(amount, decimals) or 0 for line in page.lines for amount in line.amounts
         ),
+        running_sums=frozenset(accumulate(items)),
         rates=rates,
         adjustments=_combinations([step for step in steps if step]),
         # Tills disagree about the sign of a rounding.
         roundings=_distinct([0, *roundings, *(-value for value in roundings)]),
         tips=_distinct([0, *(figure.minor for figure in by_role[Role.TIP][-2:])]),
     )
+
+
+def _unread_rounding(page: Page, by_role: dict[Role, list[Figure]]) -> list[Figure]:
+    """A rounding whose amount is illegible or left out still parts two totals a few cents apart."""
+    at = next((line.index for line in page.lines if Tag.ROUNDING in line.label.tags), None)
+    totals = sorted((f for role in TOTALS for f in by_role[role]), key=lambda figure: figure.line)
+    for before, after in pairwise(totals):
+        step = after.minor - before.minor
+        if at is not None and before.line < at < after.line and 0 < abs(step) < _SMALLEST_COIN:
+            return [Figure(role=Role.ROUNDING, minor=step, line=at, clear=False)]
+    return []
 
 
 def _tax_rates(page: Page) -> list[int]:

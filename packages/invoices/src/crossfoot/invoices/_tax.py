@@ -23,6 +23,7 @@ class Split:
     several_rates: bool = False
     adds_up: bool = False
     """Whether a printed net sum and the VAT come to the total."""
+    is_exact: bool = False
     rate_holds: bool = False
     mismatch: bool = False
 
@@ -60,12 +61,21 @@ def without_total(sums: Sums) -> Split:
 
 def _merit(split: Split) -> tuple[bool, ...]:
     is_printed = bool(split.net and split.net.source is Source.DOCUMENT)
-    return split.confirmed, split.adds_up, split.rate_holds, is_printed, split.several_rates
+    return (
+        split.confirmed,
+        split.adds_up,
+        split.rate_holds,
+        is_printed,
+        split.several_rates,
+        split.is_exact,
+    )
 
 
 def _ways_to_count_tax(sums: Sums) -> Iterator[Sequence[TaxRow]]:
     """Each set of rows that may be the document's whole tax, the likeliest first."""
     figures = sorted(sums.of(Role.VAT), key=lambda figure: not figure.clear)[:_MOST_TRIED]
+    # "Net 7%" and "Net 19%" are a tax table spread over lines.
+    bases = {f.rate: f for f in sums.of(Role.TOTAL, Role.SUBTOTAL, Role.NET) if f.rate is not None}
     labelled = [TaxRow(tax=f.minor, rate=f.rate, line=f.line) for f in figures]
     clear = [row for row, figure in zip(labelled, figures, strict=True) if figure.clear]
     ways: list[Sequence[TaxRow]] = []
@@ -77,13 +87,21 @@ def _ways_to_count_tax(sums: Sums) -> Iterator[Sequence[TaxRow]]:
     for rows in (rated, clear, [*in_tables, *rated]):
         ways += [list({(row.rate, row.tax): row for row in rows}.values()), rows]
     ways += [[row] for row in labelled]
+    if len(bases) > 1:
+        ways.append([_row_for(base, clear) for base in list(bases.values())[:_MOST_TRIED]])
     is_taxed = any(row.tax for row in (*clear, *in_tables))
     seen = set()
     for way in ways:
-        key = tuple(row.line for row in way)
+        key = tuple((row.line, row.base) for row in way)
         if way and key not in seen and (not is_taxed or any(row.tax for row in way)):
             seen.add(key)
             yield way
+
+
+def _row_for(base: Figure, taxes: list[TaxRow]) -> TaxRow:
+    fitting = (row for row in taxes if base.rate and rate_fits(base.minor, row.tax, base.rate))
+    tax = next(fitting, TaxRow(tax=0, line=base.line))
+    return evolve(tax, rate=base.rate, base=base.minor)
 
 
 def _split(sums: Sums, gross: int, rows: Sequence[TaxRow], total: int) -> Split:
@@ -104,6 +122,9 @@ def _split(sums: Sums, gross: int, rows: Sequence[TaxRow], total: int) -> Split:
     earlier = [f for f in sums.of(Role.TOTAL)[-_MOST_TRIED:] if f.minor != total]
     leading = [f.minor for f in (*starts, *earlier) if sums.leads_to(f.minor, net)]
     adds_up = bool(stated or leading or (bases and vat and abs(bases - gross) <= TOLERANCE))
+    is_exact = any(net - start in sums.adjustments for start in leading)
+    if stated and stated.value != net and is_exact:
+        stated = None
     objections = [f for f in starts if f.clear and not sums.leads_to(f.minor, gross)]
     # "Net 100, VAT 20, Total 100" does not add up, even though a subtotal may include its tax.
     objections += [f for f in starts if f.clear and f.role is Role.NET and vat]
@@ -124,6 +145,7 @@ def _split(sums: Sums, gross: int, rows: Sequence[TaxRow], total: int) -> Split:
         parts=parts,
         several_rates=several,
         adds_up=adds_up,
+        is_exact=stated.value == net if stated else is_exact,
         rate_holds=rate_holds,
         mismatch=mismatch,
     )
@@ -202,7 +224,7 @@ def _without_tax_figure(page: Page, sums: Sums, total: int) -> Split:
     )
     is_itemised = any(f.minor != total or f.clear or f.role is Role.NET for f in starts) and reached
     if not is_exempt and (hides_tax or not is_itemised):
-        return Split()
+        return Split() if hides_tax else _assumed_untaxed(sums, total)
     net = min(reached or [total], key=lambda g: not any(f.minor == g for f in starts))
     stated = next((figure for figure in starts if figure.minor == net), None)
     zero = Finding(value=0, source=Source.ARITHMETIC)
@@ -213,6 +235,13 @@ def _without_tax_figure(page: Page, sums: Sums, total: int) -> Split:
         adds_up=bool(reached),
         rate_holds=True,
     )
+
+
+def _assumed_untaxed(sums: Sums, total: int) -> Split:
+    if total not in sums.running_sums:
+        return Split()
+    zero = Finding(value=0, source=Source.ASSUMED, standing=Standing.DOUBTFUL)
+    return Split(net=evolve(zero, value=total), vat=zero, rate=zero)
 
 
 def _from_rate_alone(total: int, rates: list[int]) -> Split:

@@ -41,7 +41,8 @@ def find_tax_tables(page: Page, decimals: int, page_rates: list[int]) -> list[li
     reach = -1
     for line in page.lines:
         tags = line.label.tags
-        if Tag.TAX in tags and not line.amounts:
+        # The heading may share its row with a total, to the right.
+        if Tag.TAX in tags and len(line.amounts) <= (len(line.row.cells) > 3):
             is_of_items = Tag.COLUMN in tags and Tag.SUMMARY not in tags
             reach = -1 if is_of_items else line.index + _HEADING_REACH
         names_tax = Tag.TAX in tags and tags.isdisjoint((Tag.INCLUDING, Tag.EXCLUDING))

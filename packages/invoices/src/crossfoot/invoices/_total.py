@@ -25,7 +25,9 @@ _PAID_EXACTLY = 3.0
 _PAID_NEARLY = 2.0
 _ROUNDED_LATER = 3.5
 _TAX_AGREES = 3.0
-_SMALLEST_COINS = (5, 10, 50, 100)
+_SMALLEST_COINS = (5, 10)
+_ONE_SECTION = 4.0
+_EXACT = 1.5
 _MOST_TRIED = 4
 _MOST_PAYMENTS = 6
 
@@ -43,7 +45,7 @@ def find_total(page: Page, sums: Sums) -> tuple[Finding[int] | None, Split]:
     candidates = sorted(_candidates(sums, payments), key=lambda c: -c.score)[:_MOST_TRIED]
     if not candidates:
         return None, without_total(sums)
-    within_reach = [c for c in candidates if c.score + _TAX_AGREES >= candidates[0].score]
+    within_reach = [c for c in candidates if c.score + _TAX_AGREES + _EXACT >= candidates[0].score]
     tried = [(c, split_total(page, sums, c.minor)) for c in within_reach]
     best, split = max(tried, key=lambda pair: _merit(*pair))
     labelled = [figure for figure in best.figures if figure.role in TOTALS]
@@ -61,6 +63,7 @@ def _merit(candidate: _Candidate, split: Split) -> tuple[float, int]:
     is_taxed = bool(split.vat and split.vat.value)
     agreement = _TAX_AGREES * split.confirmed * (1 if split.adds_up or is_taxed else 0)
     last_line = max((figure.line for figure in candidate.figures), default=0)
+    agreement += _EXACT * (split.adds_up and split.is_exact)
     return candidate.score + agreement * (1 if is_taxed else 0.5), last_line
 
 
@@ -103,6 +106,7 @@ def _candidates(sums: Sums, payments: set[int]) -> list[_Candidate]:
     roundings = [
         (f.line, step) for f in sums.of(Role.ROUNDING)[-2:] for step in (f.minor, -f.minor)
     ]
+    sections = {f.minor for f in sums.of(Role.TOTAL, Role.GRAND)[-_MOST_PAYMENTS:] if f.minor}
     candidates = []
     for minor, figures in by_value.items():
         weights = [_LABEL_WEIGHT[f.role] * (1 if f.clear else _UNCLEAR) for f in figures]
@@ -118,6 +122,12 @@ def _candidates(sums: Sums, payments: set[int]) -> list[_Candidate]:
         score += (
             payment if any(f.role in (*TOTALS, Role.SUBTOTAL) for f in figures) else payment / 2
         )
+        if any(
+            last_lines.get(minor + other, 0) > own_line > 0 for other in sections if other != minor
+        ):
+            score -= _ONE_SECTION
+        if not figures and minor in sums.printed:
+            score += _UNCLEAR
         if not minor:
             score = min(score, _UNCLEAR)
         candidates.append(_Candidate(minor=minor, figures=figures, payment=payment, score=score))
@@ -128,8 +138,8 @@ def _payment_weight(sums: Sums, total: int, payments: set[int]) -> float:
     if total in payments:
         return _PAID_EXACTLY
     nearby = {total + step for step in (*sums.roundings, *sums.tips)}
-    if sums.of(Role.CASH):
-        nearby |= {(total + coin // 2) // coin * coin for coin in _SMALLEST_COINS[:2]}
+    if sums.of(Role.CASH) and len(sums.roundings) == 1:
+        nearby |= {(total + coin // 2) // coin * coin for coin in _SMALLEST_COINS}
     return 0 if payments.isdisjoint(nearby) else _PAID_NEARLY
 
 
@@ -171,6 +181,7 @@ def _has_rival(sums: Sums, best: _Candidate, split: Split) -> bool:
     befores = {total - tip - step for tip in sums.tips for step in sums.roundings}
     paid = [abs(f.minor) for f in sums.of(Role.PREPAID, Role.PAID, Role.CASH)]
     rests = {total - value for value in (*paid, sum(paid))} | {value - total for value in paid}
+    others = {figure.minor for figure in sums.of(Role.TOTAL, Role.GRAND)}
     for figure in sums.of(*TOTALS):
         value = figure.minor
         if not figure.clear or value in befores or (figure.role is Role.DUE and value in rests):
@@ -181,7 +192,9 @@ def _has_rival(sums: Sums, best: _Candidate, split: Split) -> bool:
             continue
         is_part = not parts.isdisjoint(range(value - TOLERANCE, value + TOLERANCE + 1))
         is_step = figure.line < line and any(sums.leads_to(value, end) for end in (net, *befores))
-        is_section = figure.role is Role.TOTAL and split.adds_up and abs(value) < abs(net)
+        is_section = split.adds_up and (
+            (figure.role is Role.TOTAL and abs(value) < abs(net)) or total - value in others
+        )
         if not (is_step or is_section or (is_part and abs(value - total) > TOLERANCE) or not value):
             return True
     return False

@@ -13,10 +13,10 @@ from ._dates import find_dates
 from ._figures import Role, minor_of
 from ._issue_date import Rank
 from ._money import currencies_of, decimals_of, to_minor
+from ._names import name_key
 from ._number import numbers_of_other_things
 from ._records import Finding, Invoice, Source, Standing
 from ._rules import Evidence
-from ._vendor import name_key
 
 T = TypeVar("T")
 

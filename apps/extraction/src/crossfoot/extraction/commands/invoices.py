@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from ..invoice_options import Locale
+from ..invoicing.options import Locale
 from ..options import AgainstReport, Json, Margin, Scheduler
 
 
@@ -41,8 +41,8 @@ def command(
     from crossfoot.core import printable
     from crossfoot.invoices import Reader, date_order_of
 
-    from ..invoice_fixtures import load_fixtures
-    from ..invoice_suite import EXAMPLE, evaluate, evaluate_checkout
+    from ..invoicing.fixtures import load_fixtures
+    from ..invoicing.suite import EXAMPLE, evaluate, evaluate_checkout
 
     if locale:
         date_order_of(locale)

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from typer import Argument, Exit
 
-from ..invoice_options import Locale, ModelName, UseClairic
+from ..invoicing.options import Locale, ModelName, UseClairic
 from ..options import Backend, ContextSize, EnvFile, Json, Scheduler, Timeout
 
 
@@ -31,12 +31,13 @@ def command(
     from crossfoot.invoices import ask_model, date_order_of
     from crossfoot.runner import load_settings, progress
 
-    from ..invoice_files import map_documents
-    from ..invoice_reading import (
+    from ..invoicing.files import map_documents
+    from ..invoicing.reading import (
         Reading,
         as_data,
         as_lines,
         asking,
+        crashed,
         expand,
         open_clairic,
         read_file,
@@ -65,7 +66,9 @@ def command(
     else:
         # A cluster's workers have their own working directory.
         jobs = [path.absolute() for path in paths] if scheduler else paths
-        readings += map_documents(partial(read_file, locale=locale), jobs, paths, scheduler)
+        readings += map_documents(
+            partial(read_file, locale=locale), jobs, paths, scheduler, crashed
+        )
 
     pairs = list(zip(paths, readings, strict=True))
     if as_json:

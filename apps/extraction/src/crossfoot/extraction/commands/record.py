@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from ..invoice_options import ModelName, UseClairic
+from ..invoicing.options import ModelName, UseClairic
 from ..options import Backend, ContextSize, EnvFile, Timeout
 
 
@@ -29,8 +29,8 @@ def command(
     from crossfoot.invoices import chat_request, clairic_request
     from crossfoot.runner import load_settings
 
-    from ..invoice_fixtures import FORMAT, Recording, add_keys, locate, read_keys, request_hash
-    from ..invoice_reading import open_clairic
+    from ..invoicing.fixtures import FORMAT, Recording, add_keys, locate, read_keys, request_hash
+    from ..invoicing.reading import open_clairic
     from ..wiring import open_server
 
     if bool(model) == clairic:

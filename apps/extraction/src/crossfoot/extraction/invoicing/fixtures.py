@@ -35,7 +35,7 @@ from crossfoot.invoices import (
 )
 from crossfoot.reports import BrokenFixture
 
-from .invoice_files import DOCUMENT_SUFFIXES, files_in
+from .files import DOCUMENT_SUFFIXES, files_in
 
 FORMAT = 1
 _KEYS = (

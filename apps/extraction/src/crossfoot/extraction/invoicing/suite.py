@@ -12,10 +12,10 @@ from crossfoot.documents import read_document
 from crossfoot.invoices import Invoice, Reader, read_invoice, unreadable
 from crossfoot.reports import BrokenFixture, InvoiceRow, InvoiceRows, score_invoice_field
 
-from .invoice_files import map_documents
-from .invoice_fixtures import Fixture
+from .files import CRASHED, map_documents
+from .fixtures import Fixture
 
-EXAMPLE = Path(__file__).parent / "examples" / "invoices"
+EXAMPLE = Path(__file__).parents[1] / "examples" / "invoices"
 
 # These would make another checkout run this one's code.
 _OUR_ENVIRONMENT = ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT", "UV_NO_SYNC", "PYTHONPATH")
@@ -30,7 +30,7 @@ def evaluate(
     """The rows for each reader, and the fixtures that could not be run."""
     work = partial(_evaluate, readers=readers, locale=locale)
     paths = [fixture.document for fixture in fixtures]
-    outcomes = list(map_documents(work, fixtures, paths, scheduler))
+    outcomes = list(map_documents(work, fixtures, paths, scheduler, _crashed))
     scored = [outcome for outcome in outcomes if isinstance(outcome, list)]
     broken = [outcome for outcome in outcomes if isinstance(outcome, BrokenFixture)]
     return [[rows[n] for rows in scored] for n in range(len(readers))], broken
@@ -80,6 +80,10 @@ def _evaluate(
         )
         for reader in readers
     ]
+
+
+def _crashed(fixture: Fixture) -> list[InvoiceRow] | BrokenFixture:
+    return BrokenFixture(name=fixture.name, problem=f"{fixture.document}: {CRASHED}")
 
 
 def _row(fixture: Fixture, invoice: Invoice, content: str, tokens: int) -> InvoiceRow:

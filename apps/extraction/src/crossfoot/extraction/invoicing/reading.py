@@ -22,7 +22,7 @@ from crossfoot.invoices import (
 from crossfoot.runner import Settings
 from crossfoot.transport import Clairic
 
-from .invoice_files import DOCUMENT_SUFFIXES, files_in
+from .files import CRASHED, DOCUMENT_SUFFIXES, files_in
 
 Ask = Callable[[str], Answer]
 
@@ -67,6 +67,11 @@ def read_file(path: Path, locale: str | None, ask: Ask | None = None) -> Reading
     text = document.text
     answer = ask(text.text) if ask and text.rows else None
     return Reading(invoice=read_invoice(text, answer=answer, locale=locale, reread=document.reread))
+
+
+def crashed(path: Path) -> Reading:
+    error = DocumentError(f"{path}: {CRASHED}", Cause.SOURCE_UNREADABLE)
+    return Reading(invoice=unreadable(error), problem=str(error))
 
 
 def as_data(path: Path, reading: Reading) -> dict[str, Any]:

@@ -1,19 +1,22 @@
 """Finding documents, and spreading the work on them over processes when that pays."""
 
 import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 from crossfoot.core import InputError
-from crossfoot.runner import in_order, open_executor, progress
+from crossfoot.runner import open_executor, progress, surviving_crashes
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _TEXT_SUFFIXES = (".txt", ".html", ".htm")
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".heic", ".heif", ".tif", ".tiff")
+CRASHED = "reading it ended its process, probably for lack of memory"
 DOCUMENT_SUFFIXES = (*_TEXT_SUFFIXES, ".pdf", *_IMAGE_SUFFIXES)
 
 # Rough seconds of work. They only decide how it is shared out.
@@ -21,8 +24,10 @@ _TEXT_SECONDS = 0.001
 _PDF_SECONDS = 0.02
 _SCAN_SECONDS = 1.5
 _SMALLEST_SCANNED_PDF = 100_000
-_WORTH_PROCESSES = 2.0
-_BATCH_SECONDS = 0.1
+_WORTH_SPAWNING = 2.0
+_WORTH_FORKING = 0.3
+_BATCH_SECONDS = _PDF_SECONDS
+"""So a PDF or a scan travels alone, and takes no other document with it if it crashes."""
 
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
@@ -34,22 +39,31 @@ def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
 
 
 def map_documents(
-    work: Callable[[T], R], jobs: Sequence[T], paths: Sequence[Path], scheduler: str | None
+    work: Callable[[T], R],
+    jobs: Sequence[T],
+    paths: Sequence[Path],
+    scheduler: str | None,
+    crashed: Callable[[T], R],
 ) -> Iterator[R]:
     """`work` on each job, in order. `paths` holds each job's document."""
     costs = [_seconds(path) for path in paths]
-    with progress("Reading", len(jobs), sys.stderr) as advance:
-        if scheduler is None and sum(costs) < _WORTH_PROCESSES:
-            for job in jobs:
-                yield work(job)
-                advance()
-            return
+    is_all_text = max(costs, default=0) == _TEXT_SECONDS
+    fork = (
+        is_all_text and not scheduler and sys.platform == "linux" and threading.active_count() == 1
+    )
+    results: Iterable[R] = map(work, jobs)
+    if scheduler or sum(costs) >= (_WORTH_FORKING if fork else _WORTH_SPAWNING):
         batches = _batches(jobs, costs)
-        with open_executor(scheduler, jobs=len(batches)) as executor:
-            for results in in_order(executor, partial(_each, work), batches):
-                for result in results:
-                    yield result
-                    advance()
+        # Forked workers inherit the labels and country names that the first batch loads.
+        ready = _each(work, batches.pop(0)) if fork else []
+        start = partial(open_executor, scheduler, jobs=len(batches), fork=fork)
+        done = surviving_crashes(start, partial(_each, work), batches, partial(_each, crashed))
+        # Taking a batch forks the workers, before the progress bar has a thread to be copied.
+        results = chain(ready, next(done) if fork else [], chain.from_iterable(done))
+    with progress("Reading", len(jobs), sys.stderr) as advance:
+        for result in results:
+            yield result
+            advance()
 
 
 def _seconds(path: Path) -> float:
@@ -66,7 +80,7 @@ def _batches(jobs: Sequence[T], costs: Sequence[float]) -> list[list[T]]:
     batches: list[list[T]] = []
     load = _BATCH_SECONDS
     for job, cost in zip(jobs, costs, strict=True):
-        if load >= _BATCH_SECONDS:
+        if load + cost > _BATCH_SECONDS:
             batches.append([])
             load = 0
         batches[-1].append(job)

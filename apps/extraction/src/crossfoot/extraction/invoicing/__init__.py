@@ -1,0 +1,1 @@
+"""What the `invoices`, `read` and `record` commands share."""

@@ -1,0 +1,74 @@
+from datetime import date
+
+import pytest
+from babel.dates import format_date
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crossfoot.core import InputError
+from crossfoot.invoices import Reason, find_dates, read_invoice
+
+DAYS = st.dates(date(1995, 1, 1), date(2080, 12, 31))
+LOCALES = ["en_US", "en_GB", "de_DE", "fr_FR", "es_ES", "it_IT", "nl_NL", "fi_FI", "sv_SE"]
+
+
+def invoice_dated(printed, *more, locale=None):
+    lines = ["Elm Ltd", *more, "Invoice number 41", f"Invoice date {printed}", "Total USD 5.00"]
+    return read_invoice("\n".join(lines), locale=locale)
+
+
+@given(DAYS, st.sampled_from(LOCALES), st.sampled_from(["medium", "long", "full"]))
+def test_what_any_locale_prints_is_read_back(day, locale, length):
+    [found] = find_dates(f"on {format_date(day, length, locale)} 14:05")
+
+    assert found.day_first == day
+
+
+@given(DAYS, st.sampled_from(LOCALES))
+def test_a_locale_reads_its_own_short_dates(day, locale):
+    found = invoice_dated(format_date(day, "short", locale), locale=locale).issue_date
+
+    assert (found.value, found.settled) == (day, True)
+
+
+@given(DAYS, st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y"]))
+def test_without_a_clue_a_date_is_right_or_goes_to_review(day, spelling):
+    invoice = invoice_dated(f"{day:{spelling}}")
+
+    is_ambiguous = day.day <= 12 and day.day != day.month
+    assert (Reason.UNCERTAIN_ISSUE_DATE in invoice.reasons) == is_ambiguous
+    assert is_ambiguous or invoice.issue_date.value == day
+
+
+@given(st.text("0123456789./-, :MayOct٣", max_size=30))
+def test_any_text_gives_only_real_dates(text):
+    assert all(found.readings for found in find_dates(text, compact=True))
+
+
+@pytest.mark.parametrize(
+    ("address", "month"), [("Dayton, OH 45402", 3), ("Cork, Ireland", 4), ("Tel +44 20 0000", 4)]
+)
+def test_the_sellers_country_outranks_the_setting(address, month):
+    for locale in ("en_US", "en_GB"):
+        assert invoice_dated("03/04/2026", address, locale=locale).issue_date.value.month == month
+
+
+def test_the_buyers_country_is_no_clue():
+    invoice = invoice_dated("03/04/2026", "Bill to", "Oak LLC", "Dayton, OH 45402")
+
+    assert Reason.UNCERTAIN_ISSUE_DATE in invoice.reasons
+
+
+@pytest.mark.parametrize("text", ["31/02/2026", "10.1.2.3", "Tel 05.22.95.66.66", "12:30:45"])
+def test_what_only_looks_like_a_date(text):
+    assert find_dates(text) == []
+
+
+def test_a_time_that_ocr_joined_to_the_year():
+    assert find_dates("27/01/202614:02:11")[0].day_first == date(2026, 1, 27)
+
+
+@pytest.mark.parametrize("locale", ["klingon", "en", "../en_US", "en_US\0"])
+def test_a_bad_locale_is_refused(locale):
+    with pytest.raises(InputError, match="locale"):
+        read_invoice("", locale=locale)
