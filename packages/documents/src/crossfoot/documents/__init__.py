@@ -3,10 +3,11 @@
 from ._document import Document, read_document
 from ._page import PageReading
 from ._pages import render_pages
-from ._source import PAGED_SUFFIXES, sha256_of, verified_source
-from ._writer import text_pdf
+from ._source import MAX_PAGES, PAGED_SUFFIXES, sha256_of, verified_source
+from ._writer import text_pdf, text_png
 
 __all__ = [
+    "MAX_PAGES",
     "PAGED_SUFFIXES",
     "Document",
     "PageReading",
@@ -14,5 +15,6 @@ __all__ = [
     "render_pages",
     "sha256_of",
     "text_pdf",
+    "text_png",
     "verified_source",
 ]

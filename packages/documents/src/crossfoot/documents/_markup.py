@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from html.parser import HTMLParser
 
 from crossfoot.core import MIB, Cause, DocumentError, DocumentText, TextOrigin
@@ -10,7 +11,8 @@ from ._source import MAX_CHARACTERS
 
 # Embedded pictures and styles make a page far longer than its text.
 _MAX_MARKUP = 8 * MIB
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_WHITE_SPACE = re.compile(r"[ \t\r\n\f]+")
+_HIDING = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _UNSHOWN = {"script", "style", "title", "template", "svg", "del", "s", "strike"}
 _VOID = {"br", "hr", "img", "input", "meta", "link", "col", "area", "base", "wbr", "source"}
 _BLOCKS = {
@@ -64,8 +66,10 @@ class _Page(HTMLParser):
         # The page, then each table that is open: its finished lines and its open row's cells.
         self._tables: list[tuple[Lines, list[Lines]]] = [([], [[]])]
         self._line: list[str] = []
-        self._hidden_by: list[str] = []
+        self._hidden_by: str | None = None
+        self._open_unseen = Counter[str]()
         self._preformatted = False
+        self._after_span = False
 
     def finish(self) -> Lines:
         while len(self._tables) > 1:
@@ -74,13 +78,12 @@ class _Page(HTMLParser):
         return self._tables[0][0]
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if self._hidden_by:
-            if tag == self._hidden_by[0]:
-                self._hidden_by.append(tag)
-            return
         given = dict(attrs)
-        if tag in _UNSHOWN or "hidden" in given or _HIDING_STYLE.search(given.get("style") or ""):
-            self._hidden_by = [] if tag in _VOID else [tag]
+        if self._hidden_by:
+            self._open_unseen[tag] += 1
+        elif tag in _UNSHOWN or "hidden" in given or _HIDING.search(given.get("style") or ""):
+            self._hidden_by = None if tag in _VOID else tag
+            self._open_unseen = Counter([tag])
         elif tag == "table" and len(self._tables) < _MAX_TABLE_DEPTH:
             self._end_line()
             self._tables.append(([], [[]]))
@@ -97,30 +100,34 @@ class _Page(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         if self._hidden_by:
-            if tag == self._hidden_by[0]:
-                self._hidden_by.pop()
-        elif tag == "table" and len(self._tables) > 1:
+            self._open_unseen[tag] -= 1
+            ends_its_parent = self._open_unseen[tag] < 0 and tag in ("div", "td", "tr", "table")
+            if ends_its_parent or not self._open_unseen[self._hidden_by]:
+                self._hidden_by = None
+            if not ends_its_parent:
+                return
+        if tag == "table" and len(self._tables) > 1:
             self._end_table()
         elif tag in _BLOCKS and tag != "dt":
             self._end_line()
             self._preformatted &= tag != "pre"
-        elif tag in ("span", "label"):
-            self._line.append("\0")
+        self._after_span |= tag in ("span", "label")
 
     def handle_data(self, data: str) -> None:
         if self._hidden_by:
             return
-        # Styles usually push two touching spans apart, as in <span>Total</span><span>9.00</span>.
-        if self._line[-1:] == ["\0"]:
-            self._line.pop()
-            if self._line and self._line[-1][-1:].isalpha() != data[:1].isalpha():
-                data = " " * self._line[-1][-1:].isalpha() + data
-        self._line.append(data if self._preformatted else re.sub(r"[ \t\r\n\f]+", "\1", data))
+        before = self._line[-1][-1] if self._line else " "
+        if not self._preformatted:
+            data = _WHITE_SPACE.sub(" ", data).removeprefix(" " if before == " " else "")
+        # Styles usually push touching spans apart, as in <span>Total</span><span>9.00</span>.
+        if self._after_span and before.isalpha() and data[:1].isdigit():
+            data = f" {data}"
+        self._after_span = False
+        self._line += [data] if data else []
 
     def _end_line(self) -> None:
-        text = re.sub("\1+", " ", "".join(self._line).replace("\0", "")).strip()
+        self._tables[-1][1][-1].extend("".join(self._line).strip().splitlines())
         self._line = []
-        self._tables[-1][1][-1].extend(text.splitlines())
 
     def _end_row(self) -> None:
         self._end_line()

@@ -26,7 +26,6 @@ _ORIENTER = "ch_ppocr_mobile_v2.0_cls_mobile.onnx"
 _ORIENTER_WIDTH = 192
 _TILE_AREA = 900_000
 _TILE_OVERLAP = 32
-_FULL_WIDTH_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 0x20}
 _LOADING = threading.Lock()
 
 
@@ -46,16 +45,9 @@ def text_likelihood(picture: Pixels) -> Pixels:
     return np.concatenate(parts, axis)
 
 
-def recognise(line: Pixels) -> tuple[str, float]:
-    """The text of one line that is `LINE_HEIGHT` high, and a confidence from 0 to 1."""
-    scores = _run(_RECOGNISER, line)
-    best = scores.argmax(axis=1)
-    steps = np.flatnonzero((best != 0) & (best != np.r_[0, best[:-1]]))
-    alphabet = _alphabet()
-    text = " ".join("".join(alphabet[index] for index in best[steps]).split())
-    if not text:
-        return "", 0.0
-    return text.translate(_FULL_WIDTH_FORMS), round(float(scores[steps, best[steps]].mean()), 3)
+def letter_scores(line: Pixels) -> Pixels:
+    """For every 8 pixels of a line that is `LINE_HEIGHT` high, each letter's probability."""
+    return _run(_RECOGNISER, line)
 
 
 def seems_upside_down(line: Pixels) -> bool:
@@ -72,7 +64,8 @@ def _run(network: str, picture: Pixels) -> Pixels:
 
 
 @cache
-def _alphabet() -> list[str]:
+def alphabet() -> list[str]:
+    """The first letter stands for none, and the last is the space."""
     letters = _session(_RECOGNISER).get_modelmeta().custom_metadata_map["character"]
     return ["", *letters.removesuffix("\n").split("\n"), " "]
 

@@ -1,7 +1,8 @@
 """The rows of a scanned page, whichever way it lies, and second looks at some of them."""
 
 import math
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -11,21 +12,38 @@ from PIL.Image import Image
 from crossfoot.core import Box, Row
 
 from ._layout import Fragment, box_around, group_rows, make_row
-from ._networks import ENGINE, Pixels, recognise, seems_upside_down
+from ._networks import ENGINE, Pixels, seems_upside_down
 from ._page import PageReading
+from ._recognition import OTHER_VIEWS, Text, View, read_by_vote, read_strip, recognise
 from ._strips import Strip, find_spines, local_angle, long_strips, main_angle, strip_around
 
 _MAX_SKEW = math.radians(5)
 _MIN_CONFIDENCE = 0.5
 _LETTER_HEIGHT = 0.75
 """Of a strip's height; the rest is margin."""
-_STRETCH = 0.8
+_HEAD_PIECES = 6
+_FIGURES = re.compile(r"\d[.,]\d\d|\d[-/ ]\w+[-/ ]\d\d")
 
 
 @frozen(kw_only=True)
 class _Piece:
     strip: Strip
-    fragment: Fragment
+    level: float
+    """Its height on the page, were its row straight."""
+    text: Text
+
+    @property
+    def fragment(self) -> Fragment:
+        strip = self.strip
+        reach = max(strip.length - (1 - _LETTER_HEIGHT) * strip.height, 1) / 2
+        return Fragment(
+            text=self.text.value,
+            left=strip.x - reach,
+            right=strip.x + reach,
+            middle=self.level,
+            height=_LETTER_HEIGHT * strip.height,
+            confidence=self.text.confidence,
+        )
 
 
 @frozen(kw_only=True)
@@ -40,8 +58,8 @@ class Scan:
         """Some rows, read once more in each of the other ways."""
         upright, _ = _turned(np.asarray(picture.convert("L")), self.angle)
         readings = []
-        for variant, cut in _SECOND_LOOKS.items():
-            rows = {at: self._read_row(upright, at, cut) for at in positions}
+        for variant, view in OTHER_VIEWS.items():
+            rows = {at: self._read_row(upright, at, view) for at in positions}
             readings.append(
                 evolve(
                     self.reading,
@@ -52,14 +70,12 @@ class Scan:
             )
         return readings
 
-    def _read_row(
-        self, upright: Pixels, position: int, cut: Callable[[Strip, Pixels], Pixels]
-    ) -> Row | None:
-        fragments = []
-        for piece in self.pieces[position]:
-            text, confidence = recognise(cut(piece.strip, upright))
-            if text:
-                fragments.append(evolve(piece.fragment, text=text, confidence=confidence))
+    def _read_row(self, upright: Pixels, position: int, view: View) -> Row | None:
+        pieces = (
+            evolve(piece, text=recognise(view(piece.strip, upright, piece.text.stretch)))
+            for piece in self.pieces[position]
+        )
+        fragments = [piece.fragment for piece in pieces if piece.text.value]
         return make_row(fragments, self.reading.page, _size(upright)) if fragments else None
 
 
@@ -94,7 +110,7 @@ def _writing_angle(grey: Pixels, strips: Sequence[Strip]) -> float:
     if abs(angle) > _MAX_SKEW or sum(map(seems_upside_down, lines)) > len(lines) / 4:
         starts = [line[:, :320] for line in lines[:6]]
         as_is, flipped = (
-            sum(recognise(line[::way, ::way])[1] for line in starts) for way in (1, -1)
+            sum(recognise(line[::way, ::way]).confidence for line in starts) for way in (1, -1)
         )
         angle += math.pi * (flipped > as_is)
     return angle if abs(angle) > _MAX_SKEW else 0.0
@@ -132,19 +148,20 @@ def _read_pieces(upright: Pixels, spines: Sequence[Pixels]) -> list[_Piece]:
         angle = local_angle(guides, float(spine[:, 1].mean()))
         own = long_strips([spine])
         strip = own[0] if own and abs(own[0].angle - angle) < 0.5 else strip_around(spine, angle)
-        text, confidence = recognise(strip.cut_from(upright, _STRETCH))
-        if confidence >= _MIN_CONFIDENCE:
-            reach = max(strip.length - (1 - _LETTER_HEIGHT) * strip.height, 1) / 2
-            fragment = Fragment(
-                text=text,
-                left=strip.x - reach,
-                right=strip.x + reach,
-                middle=strip.y - math.tan(angle) * (strip.x - centre),
-                height=_LETTER_HEIGHT * strip.height,
-                confidence=confidence,
-            )
-            pieces.append(_Piece(strip=strip, fragment=fragment))
-    return pieces
+        level = strip.y - math.tan(angle) * (strip.x - centre)
+        pieces.append(_Piece(strip=strip, level=level, text=read_strip(strip, upright)))
+    voted = _settle_doubts(upright, sorted(pieces, key=lambda piece: piece.level))
+    return [piece for piece in voted if piece.text.confidence >= _MIN_CONFIDENCE]
+
+
+def _settle_doubts(upright: Pixels, pieces: Sequence[_Piece]) -> Iterator[_Piece]:
+    """Look again at what is doubtful among the figures and at the top, where the name is."""
+    for position, piece in enumerate(pieces):
+        matters = position < _HEAD_PIECES or _FIGURES.search(piece.text.value)
+        if matters and piece.text.is_doubtful:
+            yield evolve(piece, text=read_by_vote(piece.strip, upright, piece.text))
+        else:
+            yield piece
 
 
 def _place(row: Sequence[_Piece], to_source: Pixels, size: tuple[int, int]) -> Box:
@@ -155,24 +172,3 @@ def _place(row: Sequence[_Piece], to_source: Pixels, size: tuple[int, int]) -> B
 
 def _size(picture: Pixels) -> tuple[int, int]:
     return picture.shape[1], picture.shape[0]
-
-
-def _wide(strip: Strip, upright: Pixels) -> Pixels:
-    """With more room at the ends, where a faint first or last letter gets cut off."""
-    wider = evolve(strip, length=strip.length + 0.8 * strip.height)
-    return _full_contrast(wider.cut_from(upright, 1.15))
-
-
-def _inked(strip: Strip, upright: Pixels) -> Pixels:
-    """With strokes thickened, which joins the dots of faded or dot-matrix print."""
-    line = evolve(strip, height=0.9 * strip.height).cut_from(upright, _STRETCH)
-    return _full_contrast(cv2.GaussianBlur(cv2.erode(line, np.ones((2, 2), np.uint8)), (3, 3), 0))
-
-
-def _full_contrast(line: Pixels) -> Pixels:
-    ink, paper = np.percentile(line, (2, 80))
-    stretched: Pixels = np.clip((line - ink) * 255 / max(paper - ink, 16), 0, 255)
-    return stretched
-
-
-_SECOND_LOOKS = {"wide": _wide, "inked": _inked}

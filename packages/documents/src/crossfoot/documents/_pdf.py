@@ -11,6 +11,7 @@ from PIL.Image import Image
 
 from crossfoot.core import Box, Cause, DocumentError
 
+from ._inflation import check_inflation
 from ._page import PageReading
 from ._source import check_pages, check_pixels
 from ._text_layer import read_text_layer
@@ -27,6 +28,7 @@ _MIN_OUTLINES = 40
 
 class Pdf:
     def __init__(self, data: bytes) -> None:
+        check_inflation(data)
         with _pdfium():
             self._document = pypdfium2.PdfDocument(data)
             self.count = len(self._document)

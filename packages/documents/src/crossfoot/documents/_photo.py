@@ -45,8 +45,8 @@ class Photo:
                 image.seek(number - 1)
             check_pixels(*image.size)
             sideways = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-            width, height = image.size[::-1] if sideways else image.size
-            width, height = width * region.width, height * region.height
+            across, down = image.size[::-1] if sideways else image.size
+            width, height = across * region.width, down * region.height
             scale = min(1, longest / max(width, height), (area / (width * height)) ** 0.5)
             # A JPEG decodes far faster straight to a half, quarter or eighth of its size.
             image.draft(None, (int(image.width * scale) + 1, int(image.height * scale) + 1))

@@ -55,7 +55,8 @@ def find_spines(picture: Pixels) -> list[Pixels]:
     """The outline of each line's spine. Small print is looked at again, larger."""
     height, width = picture.shape
     most = min(math.sqrt(_MAX_AREA / picture.size), 3)
-    scale = min(max(math.sqrt(_FIRST_AREA / picture.size), _MIN_BREADTH / min(height, width)), most)
+    scale = min(max(math.sqrt(_FIRST_AREA / picture.size), _MIN_BREADTH / min(height, width)), 1)
+    scale = min(scale, most)
     spines = _spines_at(picture, scale)
     if not spines:
         return _spines_at(picture, min(2 * scale, most)) if scale < 1 else []
@@ -125,7 +126,7 @@ def _spines_at(picture: Pixels, scale: float) -> list[Pixels]:
     count, labels = cv2.connectedComponents((likelihood > 0.3).astype(np.uint8))
     areas = np.bincount(labels.ravel(), minlength=count)
     likely = np.bincount(labels.ravel(), likelihood.ravel(), count) > 0.5 * areas
-    kept = (likely & (areas >= 6))[labels].astype(np.uint8)
+    kept = (likely & (areas >= 6)).take(labels.astype(np.intp)).astype(np.uint8)
     # Grown by a pixel, since an outline runs through the centres of the pixels at the edge.
     outlines, _ = cv2.findContours(
         cv2.dilate(kept, np.ones((2, 2), np.uint8)), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE

@@ -1,8 +1,13 @@
-"""Plain PDFs, for samples and synthetic documents."""
+"""Plain PDFs and pictures, for samples and synthetic documents."""
 
+import io
+import math
 from collections.abc import Sequence
 
 from crossfoot.core import InputError
+
+from ._pages import open_pages
+from ._source import Kind
 
 _FONT_SIZE = 10
 _LETTER_WIDTH = 6
@@ -40,6 +45,15 @@ def text_pdf(*pages: Sequence[str]) -> bytes:
         f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R >>\nstartxref\n{len(output)}\n%%EOF\n"
     )
     return bytes(output) + table.encode()
+
+
+def text_png(lines: Sequence[str]) -> bytes:
+    """The same page as a clean scan, with no text but its pixels."""
+    with open_pages(text_pdf(lines), Kind.PDF) as pages:
+        picture = pages.picture(1, longest=math.inf, area=math.inf, region=None)
+    encoded = io.BytesIO()
+    picture.convert("L").save(encoded, "PNG")
+    return encoded.getvalue()
 
 
 def _literal(line: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import combinations
+from itertools import accumulate, combinations
 
 from attrs import evolve, frozen
 
@@ -61,7 +61,7 @@ def read_receipt(document: DocumentText, *, reread: Reread | None = None) -> Rec
     invoice = read_invoice(document, reread=reread)
     decimals = decimals_of(invoice.currency.value if invoice.currency else None)
     total, vat = (
-        Decimal(found.value).scaleb(-decimals) if found else None
+        Decimal(found.value).scaleb(-decimals) if found and found.line is not None else None
         for found in (invoice.total_minor, invoice.vat_minor)
     )
     header = _Header(decimals=decimals, total=total, vat=vat)
@@ -80,7 +80,8 @@ def read_receipt(document: DocumentText, *, reread: Reread | None = None) -> Rec
 
 
 def _read(page: Page, header: _Header) -> Receipt:
-    entries = [read_item_line(line) for line in page.lines]
+    is_whole = not any(amount.point for line in page.lines for amount in line.amounts)
+    entries = [read_item_line(line, 0 if is_whole else header.decimals) for line in page.lines]
     sums = [
         _Sum(
             role=f.role, value=Decimal(f.minor).scaleb(-header.decimals), line=f.line, clear=f.clear
@@ -88,7 +89,7 @@ def _read(page: Page, header: _Header) -> Receipt:
         for f in find_figures(page, header.decimals)
     ]
     start = _start(entries)
-    ends = _ends(entries, start)
+    ends = _ends(entries, start, header.total)
     receipts = (
         _receipt(entries, start, end, sums, header, with_reductions)
         for end in ends
@@ -101,7 +102,8 @@ def _read(page: Page, header: _Header) -> Receipt:
 def _closes(entry: ItemLine) -> bool:
     """Whether a line is certainly no item, but one of the sums or payments."""
     label = entry.line.label
-    if label.unknown:
+    known = sum(not tags <= {Tag.FILLER} for tags in label.phrases)
+    if label.unknown > (known > 1 and Tag.TOTAL in label.tags):
         return False
     if entry.total is None:
         is_heading = _is_heading(entry)
@@ -125,8 +127,9 @@ def _start(entries: Sequence[ItemLine]) -> int:
     is_priced = (e.total and not _closes(e) and not is_remark(e) for e in entries)
     first = next((at for at, priced in enumerate(is_priced) if priced), len(entries))
     stop = next((at for at in range(first, len(entries)) if _closes(entries[at])), len(entries))
+    last = max((at for at in range(stop) if entries[at].total), default=0)
     headings = [
-        at for at in range(stop) if _is_heading(entries[at]) and entries[at].line.row.page == 1
+        at for at in range(last) if _is_heading(entries[at]) and entries[at].line.row.page == 1
     ]
     above = [at for at in headings if at < first]
     if not above and not headings:
@@ -138,7 +141,7 @@ def _start(entries: Sequence[ItemLine]) -> int:
     return start
 
 
-def _ends(entries: Sequence[ItemLine], start: int) -> list[int]:
+def _ends(entries: Sequence[ItemLine], start: int, total: Decimal | None) -> list[int]:
     """The lines at which the items may stop, the likeliest first."""
     certain: list[int] = []
     possible: list[int] = []
@@ -153,7 +156,8 @@ def _ends(entries: Sequence[ItemLine], start: int) -> list[int]:
         elif entry.total is not None:
             # A label with a misread word, or a product such as "Total Care".
             is_like_a_sum = not _CLOSING.isdisjoint(roles) or Tag.TOTAL in entry.line.label.tags
-            if has_items and not certain and (is_like_a_sum or Tag.COUNT in entry.line.label.tags):
+            is_like_a_sum |= Tag.COUNT in entry.line.label.tags or entry.total == total
+            if has_items and not certain and is_like_a_sum:
                 possible.append(at)
             has_items |= not _closes(entry) and not is_remark(entry)
     ends = [*certain[:1], *possible[-_MOST_ENDS:], *certain[1:]]
@@ -189,8 +193,17 @@ def _receipt(
         subtotal=subtotal.value if subtotal else None,
         taxes=taxes,
         total=header.total,
-        adds_up=abs(made - base) <= CENT if subtotal else miss(closest) <= CENT,
+        adds_up=(abs(made - base) if subtotal else miss(closest)) <= CENT
+        and all(_is_interim(f, items) for f in sums if items[0].row < f.line < end),
     )
+
+
+def _is_interim(figure: _Sum, items: Sequence[LineItem]) -> bool:
+    """Whether a figure may stand among the items. A subtotal must be that of the last few."""
+    if figure.role is not Role.SUBTOTAL or not figure.clear:
+        return True
+    above = (item.total for item in reversed(items) if item.row < figure.line)
+    return figure.value in accumulate(above)
 
 
 def _printed_subtotal(
@@ -230,7 +243,7 @@ def _ways_to_total(
         for entry in entries[first:last]
         if entry.line.index not in tax_lines and (extra := _extra(entry))
     ]
-    added = [sum(tax_lines.values(), Decimal(0)), *tax_lines.values()] if tax_lines else [None]
+    added = [sum(tax_lines.values(), Decimal(0)) if tax_lines else None, *tax_lines.values()]
     if header.vat is not None or tax_lines:
         added += [header.vat, Decimal(0)]
     # A reduction may only repeat those among the items, and rounding may lack its sign.

@@ -7,6 +7,7 @@ from itertools import permutations
 from attrs import frozen
 
 from ._amounts import Amount
+from ._labels import Tag
 from ._money import is_currency_word, is_wordlike
 from ._page import Line
 
@@ -19,13 +20,15 @@ _UNIT = r"(?:kgs?|g|lbs?|oz|l|ltr|litres?|liters?|gal|m|ea|each|pcs?|pkt|st|stk|
 _SIGN = r"(?:[A-Z]{0,3}[$£€¥]|RM)?\s*"
 # "2 @ 1.99", "0.45 kg NET @ $4.39/kg", "3 @ 2/5.00", "2 AT 1 FOR 0.50"
 _RATE = re.compile(
-    rf"(?<![\w.,/])(?P<quantity>{_DECIMAL})\s*(?:{_UNIT}\s*(?:net\s*)?)?(?:[@x×*]|at\b|à)\s*"
+    rf"(?<![\w.,/])(?!\d+(?:k?g|m?l|pcs)\s*@)"
+    rf"(?P<quantity>{_DECIMAL})\s*(?:{_UNIT}\s*(?:net\s*)?)?(?:[@x×*]|at\b|à)\s*"
     rf"(?:(?P<lot>\d\d?)\s*(?:{_UNIT}\s*)?(?:/|for\b)\s*)?{_SIGN}(?P<price>\d{{0,7}}[.,]\d{{2,4}})"
     rf"(?![\d%])(?:\s*[$£€]?\s*(?:/\s*(?P<per>\d{{1,3}})?\s*)?{_UNIT})?",
     re.IGNORECASE,
 )
 _NUMBER = re.compile(rf"(?<![\d.,/]){_DECIMAL}(?![\d/%]|[.,]\d| %)")
 _PER_UNIT = re.compile(rf"\s*[$£€]?\w{{0,3}}\s*/\s*\d*\s*{_UNIT}", re.IGNORECASE)
+_AT = re.compile(rf"@\s*{_SIGN}$")
 _FIGURE = re.compile(
     rf"[-(@x×*=#:]*{_SIGN}[-(]?[\d.,+]*(?:[x×*@][\d.,]*)?[-)%$£€=]*(?:/\w{{1,3}})?[A-Z]?",
     re.IGNORECASE,
@@ -55,13 +58,21 @@ class ItemLine:
     """Empty if the line holds only codes and figures."""
     total: Decimal | None
     rate: Rate | None
-    """None if the line shows neither a quantity nor a second price."""
+    has_other_prices: bool
+    """Besides its total and any in its name."""
+
+    @property
+    def lone_price(self) -> Decimal | None:
+        """A price that is all that the line adds to its name, as in "Tea @ 1.50"."""
+        amounts = self.line.amounts
+        return amounts[0].value if len(amounts) == 1 and self.rate is None else None
 
 
-def read_item_line(line: Line) -> ItemLine:
+def read_item_line(line: Line, decimals: int) -> ItemLine:
+    """`decimals` is how many the page's prices have, which tells them from weights and sizes."""
     text = line.text[:_LONGEST_LINE]
     stated = _RATE.search(text)
-    amount = _line_total(line, stated) if len(line.text) <= _LONGEST_LINE else None
+    amount = _line_total(line, stated, decimals) if len(line.text) <= _LONGEST_LINE else None
     before = text[: amount.start] if amount else text
     rate = _stated_rate(stated) if stated else None
     if amount and not (rate and rate.gives(abs(amount.value))):
@@ -70,20 +81,29 @@ def read_item_line(line: Line) -> ItemLine:
         sides = before[: stated.start()], before[stated.end() :]
         before = max(sides, key=lambda side: len(_LETTERS.findall(side)))
     name, count = _name_and_count(before, is_priced=amount is not None)
-    if amount and rate is None:
-        rate = _unproven_rate(line, amount, count)
-    return ItemLine(line=line, name=name, total=amount.value if amount else None, rate=rate)
+    if amount and amount.value > 0 and len(line.amounts) > 1 and line.amounts[-2].value < 0:
+        # "Discount -2.00  8.00" ends an item that began on the lines above.
+        name = "" if Tag.DISCOUNT in line.label.tags else name
+    start = text.find(name)
+    others = [a.value for a in line.amounts[:-1] if not start <= a.start < start + len(name)]
+    total = amount.value if amount else None
+    if total is not None and rate is None:
+        rate = _unproven_rate([price for price in others if price != count], total, count)
+    return ItemLine(line=line, name=name, total=total, rate=rate, has_other_prices=bool(others))
 
 
-def _line_total(line: Line, stated: re.Match[str] | None) -> Amount | None:
+def _line_total(line: Line, stated: re.Match[str] | None, decimals: int) -> Amount | None:
     """The last amount, if it is no price for one, and only tax flags follow it."""
     if not line.amounts:
         return None
     amount = line.amounts[-1]
     before, after = line.text[: amount.start], line.text[amount.end :]
+    is_in_a_code = before[-1:].isalpha() and not amount.mark
+    if amount.value.as_tuple().exponent != -decimals or is_in_a_code:
+        return None
     is_unit_cost = (
         (stated is not None and amount.start < stated.end())
-        or before.rstrip(" $£€").endswith("@")
+        or _AT.search(before)
         or _PER_UNIT.match(after)
     )
     is_in_a_name = len(after.split()) > 3 or re.match(r"[a-z]|\s?(?:k?g|ml|l)\b", after, re.I)
@@ -117,12 +137,11 @@ def _rate_that_fits(text: str, total: Decimal) -> Rate | None:
     )
 
 
-def _unproven_rate(line: Line, total: Amount, count: Decimal | None) -> Rate | None:
-    prices = [amount.value for amount in line.amounts[:-1] if amount.value != count]
+def _unproven_rate(prices: list[Decimal], total: Decimal, count: Decimal | None) -> Rate | None:
     if count is None:
-        return Rate(quantity=Decimal(1), unit_cost=total.value) if prices == [total.value] else None
+        return Rate(quantity=Decimal(1), unit_cost=total) if prices == [total] else None
     if not prices:
-        return Rate(quantity=count, unit_cost=total.value if count == 1 else None)
+        return Rate(quantity=count, unit_cost=total if count == 1 else None)
     # A further column is a discount or a tax, so the product need not be the total.
     return Rate(quantity=count, unit_cost=prices[0] if len(prices) == 1 else None)
 
@@ -152,11 +171,12 @@ def _is_column(text: str, words: list[re.Match[str]], is_priced: bool) -> bool:
         return True
     if not any(map(str.isdigit, word)):
         is_flag = len(word.strip("[]")) <= 2 + (word.isupper() and not set(word) & set("AEIOUY"))
-        follows_figure = bool(_CODE.fullmatch(before) or re.search(r"\d[.,]\d\d$", before))
+        follows_price = re.search(r"\d[.,]\d\d$", before) and not _MEASURE.fullmatch(word)
+        follows_figure = bool(_CODE.fullmatch(before) or follows_price)
         is_money = is_currency_word(word) and not is_wordlike(word.upper())
         is_measure = bool(_MEASURE.fullmatch(word) and before[-1:].isdigit() and len(words) <= 3)
         return (
-            (is_flag and (stands_apart or follows_figure))
+            (is_flag and word.isascii() and (stands_apart or follows_figure))
             or (is_priced and (is_money or word in "xX"))
             or (is_measure and not _LETTERS.search(words[0][0]))
         )
@@ -174,11 +194,7 @@ def _is_prefix(words: list[re.Match[str]], is_priced: bool) -> bool:
         return True
     if word in ("x", "X") or (word.isdigit() and len(word) == 4):
         return True
-    is_size = (
-        _MEASURE.fullmatch(following) and words[1].start() == words[0].end() + 1
-        if following
-        else False
-    )
+    is_size = _MEASURE.fullmatch(following) and words[1].start() == words[0].end() + 1
     return is_priced and bool(_COUNT.fullmatch(word)) and not is_size
 
 

@@ -1,7 +1,9 @@
 """Items from the lines that hold them, where a name, a quantity and a price may each have one."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import pairwise
 
 from attrs import evolve, frozen
 
@@ -33,7 +35,7 @@ def names_a_product(name: str) -> bool:
 
 def is_reduction(entry: ItemLine) -> bool:
     label = entry.line.label
-    return Role.DISCOUNT in roles_of(label) and label.unknown <= 2
+    return bool(entry.name) and Role.DISCOUNT in roles_of(label) and label.unknown <= 2
 
 
 def is_remark(entry: ItemLine) -> bool:
@@ -51,9 +53,16 @@ def is_remark(entry: ItemLine) -> bool:
 def make_items(entries: Sequence[ItemLine], *, with_reductions: bool = True) -> list[LineItem]:
     """The items in printed order. A till may list reductions that its prices already include."""
     entries = [entry for entry in entries if not is_remark(entry)]
+    entries = [
+        evolve(entry, total=None) if _names_the_next(entry, below) else entry
+        for entry, below in pairwise(entries)
+    ] + entries[-1:]
     priced = [at for at, entry in enumerate(entries) if entry.total is not None]
     rates = _rates(entries, priced)
-    step = 1 if _names_follow(entries, priced) else -1
+    purchases = [at for at in priced if not is_reduction(entries[at])]
+    if all(_is_a_code(entries[at].name) for at in purchases):
+        entries = [evolve(e, name="") if e.total and not is_reduction(e) else e for e in entries]
+    step = 1 if _names_follow(entries, purchases) else -1
     items = []
     for at in priced:
         entry = entries[at]
@@ -64,7 +73,7 @@ def make_items(entries: Sequence[ItemLine], *, with_reductions: bool = True) -> 
             continue
         named = entry if entry.name else _name_beside(entries, at, step) or entry
         rate = rates.get(at) or Rate(quantity=Decimal(1), unit_cost=entry.total)
-        is_unexplained = at not in rates and len(entry.line.amounts) > 1
+        is_unexplained = at not in rates and entry.has_other_prices
         item = LineItem(name=_name(named), total=entry.total, row=named.line.index)
         if not is_unexplained:
             item = evolve(item, quantity=rate.quantity, unit_cost=rate.unit_cost)
@@ -77,6 +86,15 @@ def adjustment(entry: ItemLine, total: Decimal) -> LineItem:
     return LineItem(name=_name(entry), total=total, row=entry.line.index)
 
 
+def _names_the_next(entry: ItemLine, below: ItemLine) -> bool:
+    """Whether a line's amount is a unit cost or part of a name, with the total on the next line."""
+    price = entry.lone_price
+    if not (entry.name and price and below.total) or below.name or min(price, below.total) < 0:
+        return False
+    fits = below.rate and evolve(below.rate, unit_cost=price).gives(below.total)
+    return bool(fits) or len(entry.line.row.cells) == 1 < len(below.line.row.cells)
+
+
 def _name(entry: ItemLine) -> str:
     return entry.name or entry.line.row.cells[0].text
 
@@ -84,8 +102,14 @@ def _name(entry: ItemLine) -> str:
 def _rates(entries: Sequence[ItemLine], priced: Sequence[int]) -> dict[int, Rate]:
     """Each priced line's rate. One on a line of its own goes to the neighbour that it fits."""
     rates = {at: rate for at in priced if (rate := entries[at].rate)}
+    for at, rate in rates.items():
+        total = entries[at].total
+        for beside in entries[max(at - 1, 0) : at + 3] if rate.unit_cost is None else ():
+            completed = evolve(rate, unit_cost=beside.lone_price)
+            if beside.total is None and total is not None and completed.gives(total):
+                rates[at] = completed
     strays = []
-    steps = []
+    steps: list[int] = []
     for at, entry in enumerate(entries):
         if entry.total is not None or entry.rate is None:
             continue
@@ -103,7 +127,8 @@ def _rates(entries: Sequence[ItemLine], priced: Sequence[int]) -> dict[int, Rate
     for at, rate in strays:
         for step in (1, -1) if entries[at].name else (usual, -usual):
             if (near := _priced_beside(entries, at, step)) is not None:
-                rates.setdefault(near, rate)
+                if not entries[near].has_other_prices:
+                    rates.setdefault(near, rate)
                 break
     return rates
 
@@ -113,9 +138,16 @@ def _priced_beside(entries: Sequence[ItemLine], at: int, step: int) -> int | Non
     return next((n for n in nearby if 0 <= n < len(entries) and entries[n].total is not None), None)
 
 
-def _names_follow(entries: Sequence[ItemLine], priced: Sequence[int]) -> bool:
+def _is_a_code(name: str) -> bool:
+    words = re.findall(r"\w+", name)
+    is_worded = any(len(word) > 3 and word.isalpha() for word in words)
+    is_numbered = any(map(str.isdigit, name)) and (len(words) == 1 or "=" in name)
+    return not name or (is_numbered and not is_worded)
+
+
+def _names_follow(entries: Sequence[ItemLine], purchases: Sequence[int]) -> bool:
     """Whether this till prints a name under its figures, rather than over them."""
-    bare = [at for at in priced if not entries[at].name and not is_reduction(entries[at])]
+    bare = [at for at in purchases if not entries[at].name]
     above = sum(_name_beside(entries, at, -1) is not None for at in bare)
     below = sum(_name_beside(entries, at, 1) is not None for at in bare)
     return below > above

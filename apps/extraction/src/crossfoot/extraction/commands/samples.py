@@ -1,5 +1,19 @@
-"""Placeholder."""
+"""`crossfoot-extraction samples`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
 
 
-def command() -> None:
-    raise NotImplementedError
+def command(
+    output: Annotated[Path, Option(help="The folder to write them to.")] = Path("samples"),
+) -> None:
+    """Write synthetic sample documents, a bank statement and their true values."""
+    from crossfoot.core import printable, write_private
+
+    from ..sample_documents import sample_files
+
+    for name, content in sample_files().items():
+        write_private(output / name, content)
+        print(printable(str(output / name)))

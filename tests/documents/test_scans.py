@@ -1,0 +1,77 @@
+import io
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import pypdfium2
+import pytest
+from PIL import Image
+from pillow_heif import from_pillow
+
+from crossfoot.core import TextOrigin
+from crossfoot.documents import read_document, render_pages, text_pdf, text_png
+from support.cli import ROOT, run_cli
+
+SCANS = ROOT / "fixtures" / "scans"
+LINES = ["Sample Stall", "Plums               4.25"]
+ROWS = ["Sample Stall", "Plums  4.25"]
+
+
+def rows_of(document):
+    return [row.text for row in document.text.rows]
+
+
+def small_scan():
+    return Image.open(io.BytesIO(text_png(LINES))).crop((0, 50, 520, 200))
+
+
+def saved(picture, kind, **options):
+    encoded = io.BytesIO()
+    picture.save(encoded, kind, **options)
+    return encoded.getvalue()
+
+
+def test_every_kind_of_fault_is_read_right():
+    result = run_cli("extraction", "invoices", "--dir", SCANS, "--reader", "rules", "--json")
+    fields = {(r["name"], name): f for r in result.json["rows"] for name, f in r["fields"].items()}
+    assert {key: field["got"] for key, field in fields.items() if not field["ok"]} == {}
+    assert len(fields) == 3 * len(list(SCANS.glob("*.json"))) > 0
+
+
+def test_webp_heic_and_deep_png_are_read_by_their_content_not_their_name():
+    heic = io.BytesIO()
+    from_pillow(small_scan().convert("RGB")).save(heic)
+    deep = small_scan().convert("I").point(lambda value: value * 257).convert("I;16")
+    files = [saved(small_scan(), "WEBP"), heic.getvalue(), saved(deep, "PNG")]
+    with ThreadPoolExecutor(3) as threads:
+        documents = list(threads.map(lambda data: read_document(data, "photo.jpg"), files))
+    assert [rows_of(document) for document in documents] == [ROWS] * 3
+
+
+def test_a_pdf_with_a_text_page_and_a_scanned_page():
+    both = pypdfium2.PdfDocument(text_pdf(["Covering note"]))
+    both.import_pages(pypdfium2.PdfDocument(saved(small_scan(), "PDF", resolution=200)))
+    encoded = io.BytesIO()
+    both.save(encoded)
+    document = read_document(encoded.getvalue())
+    assert rows_of(document) == ["Covering note", *ROWS]
+    assert [row.page for row in document.text.rows] == [1, 2, 2]
+    assert document.text.origin is TextOrigin.OCR
+    assert document.reread(document.text.rows[0]) == ()
+
+
+def test_a_row_of_a_turned_page_is_placed_on_the_picture_and_can_be_read_again():
+    data = saved(small_scan().rotate(180), "PNG")
+    document = pickle.loads(pickle.dumps(read_document(data)))
+    row, place = document.text.rows[1], document.readings[0].places[1]
+    assert row.box.y + row.box.height / 2 > 0.5 > place.y + place.height / 2
+    assert [again.text for again in document.reread(row)] == [ROWS[1]] * 2
+    [crop] = render_pages(data, [1], region=place)
+    upright = Image.open(io.BytesIO(crop.data)).rotate(180)
+    paper = Image.new("L", (640, 200), 255)
+    paper.paste(upright, (40, 80))
+    assert rows_of(read_document(saved(paper, "PNG"))) == [ROWS[1]]
+
+
+@pytest.mark.parametrize("size", [(1, 1), (40_000, 2)])
+def test_a_blank_picture_has_no_rows(size):
+    assert read_document(saved(Image.new("L", size, 255), "PNG")).text.rows == ()
