@@ -50,3 +50,16 @@ lint:
 
 # Lint, then test
 check: lint test
+
+# Regenerate the bundled receipts example with real OCR and the Ollama at OLLAMA_HOST
+receipts-example:
+    uv run python fixtures/make_receipts.py
+
+# Run the benchmarks; `just bench --help` lists them
+[no-cd]
+bench *args:
+    @{{ run }} python {{ root }}/tests/benchmarks "$@"
+
+# Rewrite the command reference from the commands' own help
+reference:
+    uv run python tests/support/reference.py

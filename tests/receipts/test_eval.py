@@ -10,7 +10,7 @@ import pytest
 from support.cli import run_cli
 from support.fake_ollama import FakeOllama
 from support.postgres import copy_evidence
-from support.shop import IDEAS, Shop, causes, fake_answer, grades
+from support.shop import IDEAS, Shop, causes, fake_answer, grades, question
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_each_model_takes_all_its_cases_in_a_row_and_sees_the_same_images(shop):
         "fake:2b:local",
     ]
     assert [chat["messages"] for chat in chats[:3]] == [chat["messages"] for chat in chats[3:]]
-    assert all(chat["messages"][1]["images"] for chat in chats)
+    assert all(question(chat)["images"] for chat in chats)
 
 
 def test_a_run_is_private_and_holds_no_secret_and_no_prompt_holds_a_reference(shop, postgres_url):

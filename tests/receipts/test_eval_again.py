@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from support.cli import run_cli
-from support.shop import Shop, fake_answer, grades
+from support.shop import Shop, fake_answer, grades, question
 
 
 @pytest.fixture
@@ -112,7 +112,7 @@ def test_until_decided_stops_early(fake_ollama):
 
 def test_against_lists_what_was_fixed_and_what_broke(shop):
     def abstaining_on(word):
-        return lambda body: fake_answer(body, abstain=word in body["messages"][1]["content"])
+        return lambda body: fake_answer(body, abstain=word in question(body)["content"])
 
     shop.ollama.answer = abstaining_on("HRBR")
     earlier = Path(".model-evals", shop.report()["run_id"], "report.json")

@@ -12,7 +12,7 @@ import pytest
 
 from crossfoot.reports import CaseSummary, Summary, Table, render_markdown, render_terminal
 from crossfoot.scoring import judge
-from support.shop import PRODUCTS, Shop, fake_answer
+from support.shop import PRODUCTS, Shop, fake_answer, question
 
 HOSTILE = '<img src=x onerror="alert(1)"><script>alert(2)</script>'
 # The page itself allows no script, so a second page looks at it through a frame.
@@ -66,7 +66,7 @@ def run_folder(fake_ollama):
     shop.save_cases()
 
     def answer(body):
-        line = body["messages"][1]["content"]
+        line = question(body)["content"]
         if "2b" in body["model"] and "MDW" in line:
             return HOSTILE
         return fake_answer(body, abstain="2b" in body["model"] and "HRBR" in line)

@@ -20,7 +20,7 @@ class FakeOllama:
         self.answer = lambda body: "{}"
         self.routes = {}
         self.requests = []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.fake = self
         self.host = f"127.0.0.1:{self._server.server_port}"
 
@@ -78,6 +78,10 @@ class FakeOllama:
             "eval_duration": 3000,
         }
         return 200, reply | (answer if isinstance(answer, dict) else {})
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 64
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -20,12 +20,17 @@ def url_of(title):
     return f"https://www.sobeys.com/products/{hashlib.sha256(title.encode()).hexdigest()[:8]}"
 
 
+def question(body):
+    """The message that holds the line, after any worked examples and before any retry."""
+    return [message for message in body["messages"] if '"task"' in message["content"]][-1]
+
+
 def fake_answer(body, *, abstain=False):
     """Choose the candidate that starts like the line, or suggest the model's own idea."""
     properties = body["format"]["properties"]
     if "queries" in properties:
         return json.dumps({"queries": [IDEAS[body["model"].removesuffix(":local")]]})
-    facts = json.loads(body["messages"][1]["content"])
+    facts = json.loads(question(body)["content"])
     source, reading = next(iter(facts["sources"].items()))
     initial = reading.removeprefix("OCR reading: ")[0]
     title = next((title for title in facts["candidates"] if title[0] == initial), None)

@@ -28,7 +28,7 @@ def command(
     from crossfoot.reports import describe_model
     from crossfoot.runner import Checkup, Settings, load_settings
 
-    from ..offers_sources import Sources
+    from ..offers_suite.sources import Sources
     from ..wiring import open_server
 
     sources = Sources(model=model, dataset=dataset, fields=fields, queries=queries)
