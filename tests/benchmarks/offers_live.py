@@ -42,6 +42,9 @@ def main(model, cases, folder):
     teaching = [row for row in rows if row["partition"] == "teaching"]
     dataset = write_rows(folder / "dataset.jsonl", holdouts + teaching)
     python = install_peer(folder)
+    # Neither tool is charged for compiling its bytecode.
+    timed(python, "-c", "import httpx, httpcore, pydantic_evals.evaluators; print({})")
+    timed(COMMAND, "offers", "--json", "--output", folder)
 
     def warm():
         """Loads the model and empties its prompt cache, so that every run starts alike."""
