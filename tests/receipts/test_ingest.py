@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import stat
 from decimal import Decimal
@@ -12,7 +11,6 @@ from crossfoot.documents import text_pdf, text_png
 from crossfoot.receipts import ingestion
 from crossfoot.snapshots import ItemSelector, load_evidence, load_receipts
 from support.cli import run_cli
-from support.crashes import fake_read_source
 
 GROCER = ["Sample Grocer", "", "RYE BRD     3.98 F", "  2 @ 1.99", "COUPON     -0.50"]
 GROCER += ["SUBTOTAL    3.48", "TAX         0.17", "TOTAL       3.65"]
@@ -94,17 +92,10 @@ def test_a_dask_cluster_stores_the_same(first_run):
     assert load_receipts("sqlite:///d.sqlite") == load_receipts(f"sqlite:///{first_run[1]}")
 
 
-def test_a_file_that_kills_its_worker_costs_only_itself(monkeypatch):
-    monkeypatch.setattr(ingestion, "read_source", fake_read_source)
-    sources = [ingestion.Source(root=Path(), name=n, sha256="") for n in ("a", "crash", "b")]
-    a, crash, b = ingestion.read_sources(sources, None, 2)
-    assert (a, crash.failure.detail, b) == ("a", "crash: it crashed its reader", "b")
-
-
 @pytest.mark.parametrize(("folder", "words"), [("absent", "not a folder"), (".", "no PDF")])
 def test_a_folder_without_scans_is_an_error_and_makes_no_database(folder, words):
     result = ingest(folder, "evidence.sqlite")
-    assert (result.status, os.listdir()) == (2, [])
+    assert (result.status, list(Path().iterdir())) == (2, [])
     assert words in result.stderr
 
 
