@@ -1,26 +1,52 @@
-"""What each stage of `collaborate_item` adds, and how many calls and searches it costs."""
+"""What each stage of `collaborate_item` adds to a word-matching search, and what it costs."""
 
 import argparse
+import json
 import os
 import random
-from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
 from identify_data import WordSearch, read_lines, read_products, share
 
 from crossfoot.collaboration import collaborate_item
-from crossfoot.core import CheckResult, ItemEvidence, Reading, Stage
+from crossfoot.core import CheckResult, ItemEvidence, Reading, ServiceError, Stage
 from crossfoot.receipts.wiring import open_server
 from crossfoot.runner import load_settings
 from crossfoot.search import Catalog
 from crossfoot.transport import Recordings
 
 SEARCH_STAGES = (Stage.READING, Stage.SUFFIX, Stage.FULL_WORDS)
-MODEL_STAGES = (Stage.DESCRIPTOR_EXPANSION, Stage.BRAND_EXPANSION)
+MODEL_STAGES = (Stage.DESCRIPTOR_EXPANSION, Stage.BRAND_EXPANSION, Stage.CITATION_REVIEW)
 
 
-def identify(item, search, models):
+class LimitedSearch:
+    """Finds nothing for the queries of later stages."""
+
+    def __init__(self, search, queries):
+        self._search, self._queries = search, queries
+
+    def search(self, query):
+        return self._search.search(query) if query in self._queries else []
+
+
+class LimitedModel:
+    """Refuses the questions of later stages, and asks the real model each other one only once."""
+
+    def __init__(self, model):
+        self.name, self.limits, self.stages = model.name, model.limits, ()
+        self._model, self._replies = model, {}
+
+    def chat(self, request):
+        questions = [m.content for m in request.messages if m.content.startswith('{"task"')]
+        if json.loads(questions[-1])["task"] not in self.stages:
+            raise ServiceError("A later stage.")
+        if (key := repr(request)) not in self._replies:
+            self._replies[key] = self._model.chat(request)
+        return self._replies[key]
+
+
+def identify(item, search, models=()):
     evidence = ItemEvidence(
         merchant="Kroger",
         name=item.line,
@@ -32,51 +58,35 @@ def identify(item, search, models):
     return collaborate_item(evidence, search=search, models=models)
 
 
-def after(stage, item, search, whole):
-    """The ranking that the searches up to the end of a stage gave."""
-    order = [*SEARCH_STAGES, *MODEL_STAGES]
-    queries, reached = [], 0
-    for attempt in whole.searches:
-        # A full-word search or retry after an expansion belongs to that expansion.
-        if attempt.stage in order:
-            reached = max(reached, order.index(attempt.stage))
-        if reached <= order.index(stage):
-            queries.append(attempt.query)
-    return identify(item, Pooled(search, queries), ())
+def stages(search, lines, model):
+    """Each stage, with every line's result as it stood after that stage."""
+    searches = {item: identify(item, search).searches for item in lines}
+    for count, stage in enumerate(SEARCH_STAGES, 1):
+        found = {}
+        for item in lines:
+            queries = {s.query for s in searches[item] if s.stage in SEARCH_STAGES[:count]}
+            found[item] = identify(item, LimitedSearch(search, queries))
+        yield stage, found
+    for count, stage in enumerate(MODEL_STAGES if model else (), 1):
+        model.stages = MODEL_STAGES[:count]
+        yield stage, {item: identify(item, search, [model]) for item in lines}
 
 
-class Pooled:
-    """Gives the results of some earlier queries, whatever it is asked."""
-
-    def __init__(self, search, queries):
-        self._hits = list(dict.fromkeys(hit for query in queries for hit in search.search(query)))
-
-    def search(self, query):
-        return self._hits
-
-
-def row(label, found):
-    right = {item for item, result in found.items() if item.is_right(result.candidates)}
-    verified = {item for item, result in found.items() if result.product}
-    print(
-        f"| {label} | {share(len(right), len(found))} | {len(verified & right)} "
-        f"| {len(verified - right)} |"
-    )
-
-
-def table(name, search, lines, models):
+def table(name, search, lines, model=None):
     print(f"\n{name}\n\n| After | Top-1 | Verified, right | Verified, wrong |\n|---|---|---|---|")
-    whole = {item: identify(item, search, models) for item in lines}
-    for stage in SEARCH_STAGES + (MODEL_STAGES if models else ()):
-        row(stage, {item: after(stage, item, search, whole[item]) for item in lines})
-    if models:
-        row(Stage.CITATION_REVIEW, whole)
+    for stage, found in stages(search, lines, model and LimitedModel(model)):
+        right = {item for item in lines if item.is_right(found[item].candidates)}
+        verified = {item for item in lines if any(c.verified for c in found[item].candidates)}
+        if stage is Stage.CITATION_REVIEW:
+            verified = {item for item in lines if found[item].product}
+        counts = f"{len(verified & right)} | {len(verified - right)}"
+        print(f"| {stage} | {share(len(right), len(lines))} | {counts} |")
     for label, counts in (
-        ("Model calls", [len(result.attempts) for result in whole.values()]),
-        ("Searches", [len(result.searches) for result in whole.values()]),
+        ("Model calls", [len(result.attempts) for result in found.values()]),
+        ("Searches", [len(result.searches) for result in found.values()]),
     ):
         print(f"{label} a line: median {median(counts):g}, most {max(counts)}")
-    print(f"Incomplete: {sum(bool(result.failures) for result in whole.values())}")
+    print(f"Incomplete: {sum(bool(result.failures) for result in found.values())}")
 
 
 def main():
@@ -86,18 +96,16 @@ def main():
     parser.add_argument("--sample", type=int, default=30, help="how many lines the model gets")
     parser.add_argument("--record", type=Path, help="a folder of calls to save and reuse")
     options = parser.parse_args()
-    lines = read_lines(options.folder)
-    path = options.folder / "catalog.csv"
-    searches = {"Word search": WordSearch(read_products(path)), "Catalogue": Catalog.read(path)}
-    with ExitStack() as stack:
-        models = []
-        if options.model:
-            server = open_server(load_settings(os.environ), backend=None, timeout=300)
-            model = stack.enter_context(server).model(options.model)
-            models = [Recordings(options.record).record(model) if options.record else model]
-            lines = random.Random(0).sample(lines, len(lines))[: options.sample]
-        for name, search in searches.items():
-            table(name, search, lines, models)
+    lines, path = read_lines(options.folder), options.folder / "catalog.csv"
+    words = WordSearch(read_products(path))
+    table("Catalogue", Catalog.read(path), lines)
+    table("Word search", words, lines)
+    if options.model:
+        with open_server(load_settings(os.environ), backend=None, timeout=300) as server:
+            model = server.model(options.model)
+            model = Recordings(options.record).record(model) if options.record else model
+            sample = random.Random(0).sample(lines, len(lines))[: options.sample]
+            table(f"Word search with {options.model}", words, sample, model)
 
 
 if __name__ == "__main__":
