@@ -40,9 +40,9 @@ class Listing:
     """What a catalogue knows about one of its products, which a web search does not."""
 
     rarity: tuple[int, ...]
-    """For each of the `search_words` of its `product_name`: about one title in 2 ** rarity holds it."""
+    """For each word of its `product_name`: about one title in 2 ** rarity holds it."""
     nouns: tuple[int, ...]
-    """For each word, in tenths: how often it ends a title, as the name of a kind of product does."""
+    """For each word, in tenths: how often it ends a title, as a kind of product does."""
     brand_words: int = 0
     """How many of those words, from the first, are a brand."""
     codes: tuple[str, ...] = ()
