@@ -226,6 +226,20 @@ def test_a_recording_resumes_replays_and_spares_the_baseline(offers, fake_ollama
     assert [assisted(chat) for chat in fake_ollama.chats] == [True] * 5
 
 
+def test_a_server_without_digests_is_asked_again_and_voids_a_swap(offers, fake_ollama):
+    served = {"model": "fake:1b", "choices": [{"message": {"content": '{"items": []}'}}]}
+    fake_ollama.routes = {
+        "/v1/models": lambda reply: reply.send_json(200, {"data": [{"id": "fake:1b"}]}),
+        "/v1/chat/completions": lambda reply: reply.send_json(200, served),
+    }
+    for _ in range(2):
+        result = offers("--backend", "openai", "--record", "kept")
+        assert (result.status, result.json["reused_calls"]) == (0, 0)
+    assert result.json["model"]["weights_proven"] is False
+    served["model"] = "other"
+    assert_void(offers("--backend", "openai"), "model_changed")
+
+
 def test_against_lists_what_broke(offers, fake_ollama):
     earlier = Path("out") / offers("--output", "out").json["run_id"]
     on_call(fake_ollama, 2, lambda: '{"items": []}')
