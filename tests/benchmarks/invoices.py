@@ -12,7 +12,7 @@ from crossfoot.reports import invoice_report
 
 
 def is_held_back(fixture):
-    """A third of the vendors, by a hash of how their name starts, so that branches stay together."""
+    """A third of the vendors, by a hash of their first letters, so that branches stay together."""
     vendor = fixture.expected["vendor"]
     name = vendor[0] if isinstance(vendor, list) else vendor
     start = "".join(filter(str.isalnum, name.casefold()))[:6]

@@ -1,4 +1,4 @@
-"""The time that `crossfoot-extraction invoices` takes on 1,000 and 10,000 different text fixtures."""
+"""The time of `crossfoot-extraction invoices` on 1,000 and 10,000 different text fixtures."""
 
 import argparse
 import json

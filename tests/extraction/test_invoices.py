@@ -100,7 +100,7 @@ def test_the_json_has_both_vendor_rules_and_the_cost(folder):
         ({"expect_reveiw": True}, "did you mean `expect_review`"),
         ({"expected": {"total": 1200}}, "did you mean `total_minor`"),
         ({"expected": {"total_minor": 12.0}}, "whole number of minor units"),
-        ({"expected": {"issue_date": "14/05/2026"}}, "YYYY-MM-DD"),
+        ({"expected": {"issue_date": "04/05/2026"}}, "YYYY-MM-DD"),
         ({"expect_review": "false"}, "true or false"),
         ({"expect_reasons": ["vat_mismach"]}, "did you mean `vat_mismatch`"),
         ({"expect_reasons": [], "expect_review": True}, "contradicts"),
@@ -118,6 +118,18 @@ def test_a_broken_fixture_is_named_and_the_others_run(folder, keys, message):
     assert message in result.stderr
     assert [row["name"] for row in result.json["rows"]] == ["b"]
     assert result.json["summary"]["broken"] == 1
+
+
+def test_expected_values_may_be_typed_in_any_unambiguous_way(folder):
+    typed = {"issue_date": "14 May 2026", "currency": " gbp", "total_minor": "1200"}
+    add(
+        folder,
+        "a",
+        {"expected": typed | {"vendor": "Cafe\u0301 Ltd"}},
+        TEXT.replace("Elm Tools", "Café"),
+    )
+
+    assert invoices("--dir", folder).status == 0
 
 
 @pytest.mark.parametrize("lost", ["a.txt", "a.json"])

@@ -64,6 +64,13 @@ def test_what_only_looks_like_a_date(text):
     assert find_dates(text) == []
 
 
+@pytest.mark.parametrize("printed", ["22032026", "22/03 2026", "22/O3/2026", "T2-22/03/2026"])
+def test_a_damaged_date_is_read_but_not_approved(printed):
+    found = read_invoice(f"Elm Ltd\n{printed}\nTotal £5.00").issue_date
+
+    assert (found.value, found.settled) == (date(2026, 3, 22), False)
+
+
 def test_a_time_that_ocr_joined_to_the_year():
     assert find_dates("27/01/202614:02:11")[0].day_first == date(2026, 1, 27)
 

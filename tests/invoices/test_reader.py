@@ -1,3 +1,4 @@
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -97,6 +98,36 @@ def test_another_way_of_saving_reads_the_same(respell):
     assert str(other.values()).lower() == str(plain.values()).lower()
 
 
+@pytest.mark.parametrize(
+    ("head", "name"),
+    [
+        ("ELM HARDWARE &\nELECTRICAL", "ELM HARDWARE & ELECTRICAL"),
+        ("ELM MOTORS (WEST\nRIDGE) PTY\nLTD", "ELM MOTORS (WEST RIDGE) PTY LTD"),
+        ("RESTAURANT\nLUNE BLEUE", "RESTAURANT LUNE BLEUE"),
+        ("Elm Trading (Co. No. 123456)", "Elm Trading"),
+        ("Elm Cakes A/S 123456", "Elm Cakes A/S"),
+        ("Welcome to Elm Cafe", "Elm Cafe"),
+        ("Rapid Copy Centre", "Rapid Copy Centre"),
+        ("Tea and coffee 28 Ltd", "Tea and coffee 28 Ltd"),
+        ("Lantern\nLantern Foods Ltd", "Lantern Foods Ltd"),
+    ],
+)
+def test_a_name_as_tills_print_it(head, name):
+    assert read_invoice(f"{head}\n3 Example Street\nTotal  £5.00").vendor.value == name
+
+
+def test_a_department_or_an_item_is_no_part_of_the_name():
+    text = "Larkins\nServed by: Sam\nGROCERY\nOat Milk  $4.99\nTotal  $4.99"
+
+    assert read_invoice(text).vendor.value == "Larkins"
+
+
+def test_amounts_that_a_tilt_puts_before_their_labels():
+    invoice = read_invoice(HEAD + "£12.00\nTotal\n£20.00\nCash\n£8.00\nChange")
+
+    assert invoice.total_minor.value == 1200
+
+
 def test_a_province_is_no_legal_form():
     text = "Birch Hardware\n90 Example Way, Calgary AB\nTotal  $5.00"
 
@@ -142,12 +173,20 @@ def test_a_clear_scan_gets_no_second_look():
     assert reread.asked == []
 
 
-def test_a_faint_name_takes_its_surest_reading():
-    document = scan("Em Tols Ltd\nTotal  £12.00", faint="Em Tols Ltd")
+@pytest.mark.parametrize(("again", "is_ready"), [("14 May 2026", True), ("14 May 2025", False)])
+def test_a_faint_date_must_read_the_same_twice(again, is_ready):
+    row = "Invoice date 14 May 2026"
+    document = scan(HEAD + "Subtotal  £10.00\nVAT 20%  £2.00\nTotal  £12.00", faint=row)
 
-    invoice = read_invoice(document, reread=FakeReread({"Em Tols Ltd": "Elm Tools Ltd"}))
+    invoice = read_invoice(document, reread=FakeReread({row: again}))
 
-    assert invoice.vendor.value == "Elm Tools Ltd"
+    assert invoice.reasons == (() if is_ready else (Reason.UNCERTAIN_ISSUE_DATE,))
+
+
+def test_accents_stored_apart_from_their_letters():
+    text = "Café Lune SARL\nNuméro de facture 41\nDate 3 février 2026"
+
+    assert read_invoice(unicodedata.normalize("NFD", text)) == read_invoice(text)
 
 
 def test_the_tills_arithmetic_outvotes_a_misread_total():

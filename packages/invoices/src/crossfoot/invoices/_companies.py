@@ -15,12 +15,14 @@ _WORD = re.compile(r"[^\W\d_]+")
 _SEPARATOR = re.compile(
     r"\s[-–—|·•*/]\s|[|·•●▪:;]|(?:©|\([cC]\)|(?i:copyright))[\s©\d,–-]*|^#\d+\s?"
 )
-_NAME_ENDS = re.compile(r"\.?\s*(?:$|[,|·•●▪(;]|[-–—/]\s)")
+_NAME_ENDS = re.compile(r"\.?\s*(?:$|\d{6}|[,|·•●▪(;]|[-–—/]\s)")
 _GOES_ON = re.compile(r"\.?\s+(?:[a-zà-ü]|[A-Z][a-zà-ü]|RCS)")
 _MISREAD_HALF = re.compile(r"\.? ?(?=\d?[A-Za-z])\w{2,3}\b")
 _GOES_ON_IN_BRACKETS = re.compile(r"\s?\([^\d()]{1,20}\)")
 _ALSO_WORDS = frozenset({"limited", "corporation", "incorporated", "inc", "corp"})
-_RUN_TOGETHER = re.compile(r"(?i)(?<=\w)(sdn[. ]{0,2}bhd|gmbh|limited)\b")
+_PRICE = re.compile(r"\d[.,]\d")
+_RUN_TOGETHER = re.compile(r"(sdn[. ]{0,2}bhd|gmbh|limited)\b")
+_LEADS = frozenset({Tag.SELLER, Tag.BUYER, Tag.THIRD_PARTY})
 _JOINERS = frozenset(
     [
         "and",
@@ -111,9 +113,10 @@ def find_company(text: str) -> Company | None:
                 # In "Smith & Co. (UK) Ltd" the name goes on past its first form.
                 rest = _GOES_ON_IN_BRACKETS.match(found.after) and find_company(f"X{found.after}")
                 return _joined(found, rest) if rest and not rest.before else found
-    if match := _RUN_TOGETHER.search(text):
-        key = "".join(_WORD.findall(match[1].lower()))
-        is_word = key == "limited" and match[1].islower()
+    if match := _RUN_TOGETHER.search(text.lower()):
+        key = "".join(_WORD.findall(match[1]))
+        is_word = key == "limited" and not text.startswith("Limited", match.start())
+        is_word = is_word or not text[: match.start()][-1:].isalnum()
         return None if is_word else _named(text, match.start(), match.end(), key, True)
     return None
 
@@ -154,6 +157,8 @@ def _at(text: str, words: list[re.Match[str]], first: int) -> Company | None:
         form.islower() and "." not in form and key != "bv" and key in forms.short | _ALSO_WORDS
     ):
         return None
+    if "/" in form:  # "A/S" is no word, as "AS" is.
+        return _named(text, start, end, key, True)
     is_short = key in forms.short or (key in ("inc", "limited") and form != form.capitalize())
     if is_short and key != "limited" and not lead.endswith((" ", "&")):
         return None
@@ -169,7 +174,7 @@ def _at(text: str, words: list[re.Match[str]], first: int) -> Company | None:
     is_dotted = "." in form or text[end : end + 1] == "."
     if key in forms.short and not is_dotted and not re.search(r"[^\W\d]\s*$|[&)]\s*$", lead):
         return None
-    if not (label := read_label(lead)).unknown and label.names_a_sum:
+    if _PRICE.search(text) and not (label := read_label(lead)).unknown and label.names_a_sum:
         return None
     is_sure = key not in forms.short or "." in form or stands_out
     return _named(text, start, end, key, is_sure)
@@ -195,12 +200,15 @@ def _named(text: str, start: int, end: int, key: str, is_sure: bool) -> Company:
 
 def _name_starts(words: list[str]) -> int:
     """Where a name begins in "Receipt from Acme", or in "paid to the order of Acme"."""
-    for end in range(2, min(len(words), 6)):
+    has_lead = len(words) > 2 and not read_label(" ".join(words)).tags.isdisjoint(_LEADS)
+    for end in range(2, min(len(words), 6) if has_lead else 0):
         label = read_label(" ".join(words[end - 2 : end]))
-        if len(label.phrases) == 1 and label.tags & {Tag.SELLER, Tag.BUYER, Tag.THIRD_PARTY}:
+        if len(label.phrases) == 1 and label.tags & _LEADS:
             return end
     common = [n for n, word in enumerate(words) if word.isalpha() and word.islower()]
-    is_sentence = any(read_label(words[n]).tags for n in common if words[n] not in _JOINERS)
-    if len(words) > 1 and (is_sentence or len(common) > 2) and common[-1] + 1 < len(words):
+    is_sentence = any(
+        read_label(words[n]).tags - {Tag.TRADE} for n in common if words[n] not in _JOINERS
+    )
+    if len(words) > 1 and (is_sentence or len(common) > 3) and common[-1] + 1 < len(words):
         return common[-1] + 1
     return 0

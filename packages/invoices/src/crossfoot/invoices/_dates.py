@@ -24,13 +24,13 @@ _DATE = re.compile(
     r")"
 )
 _MONTH_FIRST = re.compile(
-    rf"(?<![^\W\d_])(?P<m>{_MONTH})[-/. ]{{0,2}}(?P<d>\d\d?){_ORDINAL}(?:\s?,\s?|[-/. ]{{1,2}})"
+    rf"(?<![^\W\d_])(?P<m>{_MONTH})[-/. ]{{0,2}}(?P<d>\d\d?){_ORDINAL}(?:\s?,\s?|[-/.' ]{{1,2}})"
     rf"(?P<y>(?:19|20)\d\d(?:(?!\d)|(?={_TIME}))|(?<=['-])\d\d(?![\d:]))"
 )
 _COMPACT = re.compile(r"(?<![\w-])(?:(20\d\d)(\d\d)(\d\d)|(\d\d)(\d\d)(20\d\d))(?![\w-])")
 _MAY_HOLD_A_DATE = re.compile(
     r"19\d\d|20\d\d|\d\s?[-/.]\s?\d\d?\s?[-/.]\s?\d|\d[-/. ]{0,3}[^\W\d_]{3,12}[-/.,' ]{0,3}\d\d"
-    r"|[^\W\d_]-\d\d?-\d\d"
+    r"|[^\W\d_][- ]?\d\d? ?[-']\d\d"
 )
 
 
@@ -53,6 +53,7 @@ class PrintedDate:
 
 def find_dates(text: str, /, *, compact: bool = False) -> list[PrintedDate]:
     """The dates in one line. `compact` also takes eight bare digits, as after a date's label."""
+    text = text.replace("0ct", "Oct")  # As OCR reads it.
     if not _MAY_HOLD_A_DATE.search(text):
         return []
     found = []

@@ -12,6 +12,7 @@ from ._money import to_minor
 from ._page import Line, Page
 
 _LONGEST_LABEL = 120
+_LONGEST_RUN = 24
 _MOST_AMOUNTS = 8
 _WHOLE = (Tag.TOTAL, Tag.GRAND, Tag.DUE, Tag.SUBTOTAL, Tag.AMOUNT, Tag.GROSS)
 
@@ -57,6 +58,8 @@ def roles_of(label: Label) -> tuple[Role, ...]:
         return (Role.CHANGE,)
     if Tag.COUNT in tags and whole < at(Tag.COUNT):
         return ()
+    if Tag.DISCOUNT in tags and not tags.isdisjoint((Tag.PREPAID, Tag.PAID)):
+        return (Role.PREPAID,)  # "Less amount paid"
     for tag, role in _ADJUSTMENTS:
         if tag in tags and at(tag) < at(Tag.TAX):
             if whole < at(Tag.EXCLUDING) < at(tag):
@@ -138,9 +141,8 @@ def find_figures(page: Page, decimals: int, *, skip: frozenset[int] = frozenset(
 
 def minor_of(amount: Amount, decimals: int) -> int | None:
     # Three decimals are a weight or a unit price, or else thousands that were misjudged.
-    if decimals != 3 and amount.value.as_tuple().exponent == -3:
-        return None
-    return to_minor(amount.value, decimals)
+    is_odd = decimals != 3 and str(amount.value)[-4:-3] == "."
+    return None if is_odd else to_minor(amount.value, decimals)
 
 
 _Labelled = tuple[Label, Amount, int, list[int]]
@@ -173,11 +175,8 @@ def entries(line: Line) -> list[Entry]:
 
 
 def _beside_labels(page: Page, line: Line, *, after_tax_row: bool) -> Iterator[_Labelled]:
-    if (
-        not line.label.names_a_sum
-        and len(line.label.phrases) <= 1 == len(line.amounts)
-        and len(line.text) < 16
-    ):
+    if not line.label.has_sum_word and line.label.off_topic <= 1 == len(line.amounts):
+        # The rounded sum may follow the rounding with no label of its own.
         before = page.lines[max(line.index - 1, 0)]
         if before.amounts and Tag.ROUNDING in before.label.tags:
             yield before.label, line.amounts[0], line.index, []
@@ -187,8 +186,10 @@ def _beside_labels(page: Page, line: Line, *, after_tax_row: bool) -> Iterator[_
         first, last = entry.amounts[0], entry.amounts[-1]
         if first is not last and entry.label.unknown:
             continue  # An item with its price and its sum.
-        # A sum may be repeated in another currency; otherwise the last column holds it.
+        # A sum may be repeated in another currency, a tax follows its base, a total is the largest.
         amount = first if first.mark and last.mark and first.mark != last.mark else last
+        if amount is last and Tag.TAX not in entry.label.tags:
+            amount = max(reversed(entry.amounts), key=lambda other: abs(other.value))
         yield entry.label, amount, line.index, entry.rates
 
 
@@ -210,14 +211,50 @@ def _nearest_label(line: Line, words: str, amount: Amount) -> Label:
     return label
 
 
+def _amounts_come_first(page: Page, line: Line) -> bool:
+    """On a tilted receipt, each amount can be read just before its label.
+
+    Then a run of alternating lines starts with an amount, and ends with a label.
+    """
+
+    def is_bare(index: int) -> bool:
+        other = page.lines[index] if 0 <= index < len(page.lines) else None
+        return bool(
+            other
+            and len(other.amounts) == 1
+            and not other.label.tags - {Tag.FILLER}
+            and not other.label.unknown
+        )
+
+    def is_label(index: int) -> bool:
+        other = page.lines[index] if 0 <= index < len(page.lines) else None
+        return bool(
+            other
+            and not other.amounts
+            and other.label.names_a_sum
+            and Tag.SUMMARY not in other.label.tags
+        )
+
+    def run_ends_with_label(step: int) -> bool:
+        for index in range(line.index, line.index + step * _LONGEST_RUN, 2 * step):
+            if not is_bare(index + step):
+                return True
+            if not is_label(index + 2 * step):
+                return False
+        return False
+
+    return is_bare(line.index - 1) and not run_ends_with_label(-1) and run_ends_with_label(1)
+
+
 def _under_headings(page: Page, line: Line, skip: frozenset[int]) -> Iterator[_Labelled]:
     before = page.lines[max(line.index - 1, 0)]
     continues_heading = Tag.COLUMN in before.label.tags and not before.has_digits
     if continues_heading or not line.label.tags.isdisjoint((Tag.COLUMN, Tag.SUMMARY)):
         return
+    beside = page.above if _amounts_come_first(page, line) else page.below
     for spot in page.spots(line):
         label = page.label(spot)
-        if label.unknown or not roles_of(label) or not (lower := page.below(spot)):
+        if label.unknown or not roles_of(label) or not (lower := beside(spot)):
             continue
         values = page.lines[lower.line]
         inside = [a for a in values.amounts[:24] if values.cell_at(a.start)[0] == lower.column]

@@ -17,6 +17,7 @@ _MOST_DATES = 400
 _LONGEST_LABEL = 80
 _TIME = re.compile(r"\d\d?:\d\d")
 _AMERICAN_CLOCK = re.compile(r"\s+\d\d?:\d\d:\d\d\s?[AP]M", re.IGNORECASE)
+_DAMAGED = re.compile(r"(\d\d)[-/. ](\d\d)[-/. ]?(20\d\d)|(?<!\d)(\d\d)(\d\d)/?(20\d\d)(?!\d)")
 _RANGE = re.compile(r"\s?(?:[-–—]|to|bis|au|t/m|tot|al|till)\s?", re.IGNORECASE)
 _PLACE = re.compile(r"[^\W\d_][^\d,:]{1,30},\s?(?:den |le |il |a )?")
 _TWO_DATES_IN_ONE = re.compile(r"/|-\s?(?:und|en)\s|\s(?:and|&|=)\s")
@@ -50,17 +51,19 @@ def page_dates(page: Page) -> list[PageDate]:
         found += [PageDate(printed=d, line=line, rank=_rank(page, line, d, dates)) for d in dates]
         if len(found) > _MOST_DATES:
             break
-    return found or _bare_dates(page)
+    return found or _damaged_dates(page)
 
 
-def _bare_dates(page: Page) -> list[PageDate]:
-    """Eight digits with no label, as when OCR loses the slashes. They are only a best reading."""
+def _damaged_dates(page: Page) -> list[PageDate]:
+    """Dates that lost their slashes or ran into a code. They are only a best reading."""
     lines = (line for line in page.lines[:_MOST_DATES] if line.has_digits and not line.amounts)
     return [
         PageDate(printed=printed, line=line, rank=Rank.OTHER)
         for line in lines
-        if page.is_ocr and line.label.tags.isdisjoint((Tag.CONTACT, Tag.TAX_ID, Tag.REGISTRATION))
-        for printed in find_dates(line.text, compact=True)[:1]
+        if line.label.tags.isdisjoint((Tag.CONTACT, Tag.TAX_ID, Tag.REGISTRATION))
+        if page.is_ocr or Tag.NUMBER not in line.label.tags
+        for match in _DAMAGED.finditer(line.text[:200].replace("O", "0"))
+        for printed in find_dates("/".join(filter(None, match.groups())))
     ]
 
 
@@ -197,7 +200,9 @@ def _rank_of(label: Label, words: str) -> Rank:
         return Rank.ISSUE if of_document and is_shared else Rank.OTHER
     if Tag.DUE in tags:
         return Rank.OTHER
-    if not tags.isdisjoint((Tag.REFERENCE, Tag.PAID)):
+    if not tags.isdisjoint((Tag.REFERENCE, Tag.PAID)) or (
+        Tag.PROVISIONAL in tags and not of_document
+    ):
         return Rank.SALE
     if label.unknown > 2:
         return Rank.UNLABELLED

@@ -92,7 +92,8 @@ class Label:
 
 
 _WORD = re.compile(r"[^\W\d_]+")
-_DIGIT_IN_WORD = re.compile(r"(?<=[a-z])[01](?=[a-z])|(?<=tota)1(?![\d.,])")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_DIGIT_IN_WORD = re.compile(r"[01](?:(?<=[a-z].)(?=[a-z])|(?<=tota1)(?![\d.,]))")
 _LONGEST_WORD = 40
 _LONGEST_CACHED = 12
 _SHORTEST_MISREAD = 5
@@ -125,8 +126,7 @@ def fold(text: str) -> str:
     """Lower case without accents."""
     if text.isascii():
         return text.lower()
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
 
 
 @cache
@@ -155,6 +155,8 @@ class _Vocabulary:
     beginnings: frozenset[str]
     english: frozenset[str]
     misreadings: dict[str, str]
+    misread_ends: frozenset[str]
+    """With one letter wrong or lost, a word still has its first two letters or its last two."""
 
 
 @cache
@@ -168,17 +170,15 @@ def _vocabulary() -> _Vocabulary:
                 meanings[key].add(Tag(tag))
                 if language == "en":
                     english.add(key)
-    misreadable = [k for k in sorted(english) if len(k) >= _SHORTEST_MISREAD]
+    misreadable = [
+        k for k in sorted(english) if len(k) >= _SHORTEST_MISREAD and meanings[k] & _MISREADABLE
+    ]
     return _Vocabulary(
         meanings={key: frozenset(tags) for key, tags in meanings.items()},
         beginnings=frozenset(key[:n] for key in meanings for n in range(1, len(key))),
         english=frozenset(english),
-        misreadings={
-            variant: key
-            for key in misreadable
-            if meanings[key] & _MISREADABLE
-            for variant in _one_letter_off(key)
-        },
+        misreadings={variant: key for key in misreadable for variant in _one_letter_off(key)},
+        misread_ends=frozenset(end for key in misreadable for end in (key[:2], f"-{key[-2:]}")),
     )
 
 
@@ -190,44 +190,46 @@ def _one_letter_off(word: str) -> list[str]:
 
 def _label(words: tuple[str, ...]) -> Label:
     vocabulary = _vocabulary()
+    meanings, beginnings = vocabulary.meanings, vocabulary.beginnings
     keys: list[str] = []
     start = 0
     while start < len(words):
         joined, end, found = "", start + 1, None
         for n in range(start, len(words)):
             joined += words[n]
-            if joined in vocabulary.meanings:
+            if joined in meanings:
                 found, end = joined, n + 1
-            if joined not in vocabulary.beginnings:
+            if joined not in beginnings:
                 break
         keys += [found] if found else _parts(words[start][: _LONGEST_WORD + 1])
         start = end
+    # All unknown words mean the same, so most lines come to a label that is already built.
+    known = tuple(k if k in meanings or len(k) == 1 or is_currency_word(k) else "" for k in keys)
+    return _short_meaning(known) if len(known) <= _LONGEST_CACHED else _meaning(known)
+
+
+def _meaning(keys: tuple[str, ...]) -> Label:
+    vocabulary = _vocabulary()
     phrases = tuple(
         vocabulary.meanings.get(key)
-        or (
-            _FILLER
-            if len(key) == 1 or (is_currency_word(key) and not is_wordlike(key.upper()))
-            else _NOTHING
-        )
+        or (_FILLER if key and not is_wordlike(key.upper()) else _NOTHING)
         for key in keys
     )
     tags = _NOTHING.union(*phrases)
     return Label(
         phrases=phrases,
         tags=tags,
-        has_sum_word=not tags.isdisjoint(_SUMS),
-        names_a_sum=not tags.isdisjoint(_SUMS) and tags.isdisjoint(_NOT_SUMS),
-        names_a_currency=any(map(is_currency_word, words)),
         unknown=phrases.count(_NOTHING),
         off_topic=sum(phrase <= _OFF_TOPIC for phrase in phrases),
-        foreign=sum(
-            len(key) > 4 and key in vocabulary.meanings and key not in vocabulary.english
-            for key in keys
-        ),
+        foreign=sum(len(key) > 4 and key not in vocabulary.english for key in keys),
+        has_sum_word=not tags.isdisjoint(_SUMS),
+        names_a_sum=not tags.isdisjoint(_SUMS) and tags.isdisjoint(_NOT_SUMS),
+        names_a_currency=any(map(is_currency_word, keys)),
     )
 
 
 _short_label = lru_cache(maxsize=8192)(_label)
+_short_meaning = lru_cache(maxsize=8192)(_meaning)
 
 
 @lru_cache(maxsize=8192)
@@ -235,24 +237,32 @@ def _parts(word: str) -> tuple[str, ...]:
     """The known phrases that a compound, run-together or misread word consists of."""
     if not _SHORTEST_MISREAD <= len(word) <= _LONGEST_WORD:
         return (word,)
+    if parts := _compound(word):
+        return parts
+    if word.endswith(_COMPOUND_ENDINGS):
+        return "", next(ending for ending in _COMPOUND_ENDINGS if word.endswith(ending))
     vocabulary = _vocabulary()
-    splits: dict[int, tuple[str, ...]] = {0: ()}
-    for start in range(len(word)):
-        if start not in splits:
-            continue
+    if vocabulary.misread_ends.isdisjoint((word[:2], f"-{word[-2:]}")):
+        return (word,)
+    spellings = (word, *(f"{word[:n]}?{word[n + 1 :]}" for n in range(len(word))))
+    return (next(filter(None, map(vocabulary.misreadings.get, spellings)), word),)
+
+
+def _compound(word: str) -> tuple[str, ...] | None:
+    """The fewest known phrases that spell a word."""
+    vocabulary = _vocabulary()
+    reached: list[tuple[int, tuple[str, ...]]] = [(0, ())]
+    seen = set()
+    for start, parts in reached:
         for end in range(start + 1, len(word) + 1):
             part = word[start:end]
-            known = part in _SHORT_PARTS or (len(part) > 2 and part in vocabulary.meanings)
-            if known and (end not in splits or len(splits[end]) > len(splits[start]) + 1):
-                splits[end] = (*splits[start], part)
-            if len(part) > 2 and part not in vocabulary.beginnings:
+            if end not in seen and (
+                part in _SHORT_PARTS or (len(part) > 2 and part in vocabulary.meanings)
+            ):
+                if end == len(word):
+                    return (*parts, part)
+                seen.add(end)
+                reached.append((end, (*parts, part)))
+            if part not in vocabulary.beginnings:
                 break
-    if len(word) in splits:
-        return splits[len(word)]
-    for ending in _COMPOUND_ENDINGS:
-        if word.endswith(ending):
-            return word.removesuffix(ending), ending
-    for n in range(len(word)):
-        if key := vocabulary.misreadings.get(f"{word[:n]}?{word[n + 1 :]}"):
-            return (key,)
-    return (vocabulary.misreadings.get(word, word),)
+    return None

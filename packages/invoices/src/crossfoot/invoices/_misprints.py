@@ -11,10 +11,12 @@ _SHORTEST_WORD = 6
 _LETTERS_A_SLIP = 4
 _WORD = re.compile(r"[A-Za-z\d]+")
 _CAPITAL_IN_WORD = re.compile(r"(?<=[a-z])I(?=[b-df-km-qv-z]|\b)")
+_SLASH_IN_FORM = re.compile(r"(?<= )([AS])[71]([BS])$")
 _ZERO_IN_WORD = re.compile(r"(?<=[A-Za-z])0(?=[A-Za-z])")
 
 
 def repair_name(name: str) -> str:
+    name = _SLASH_IN_FORM.sub(r"\1/\2", name)
     name = _CAPITAL_IN_WORD.sub("l", name)
     name = _ZERO_IN_WORD.sub(lambda zero: "O" if name[zero.end()].isupper() else "o", name)
     return _legal_form(_WORD.sub(lambda word: _trade_word(word[0]), name))

@@ -14,7 +14,7 @@ _LONGEST_LINE = 300
 _SIGN = re.compile(r"(?i)#|№|\bn\s?[°º]|\b(?:no|nr|nro|num)(?:\.|(?=\d))")
 _TOKEN = re.compile(r"(?<![\w./-])\w(?:[\w./-]{0,38}\w)?(?![\w])")
 _PREFIX = re.compile(r"(?<![\w.-])([A-Z]{1,4}) $")
-_GROUPS = re.compile(r"(?:(?: | ?[-/] ?)[A-Z]{0,3}\d[\w/-]*){1,4}(?=$|  | [a-z])")
+_GROUPS = re.compile(r"(?:(?: | ?[-/] ?)[A-Z]{0,3}\d\w{0,12}){1,8}(?=$|  | [a-z])")
 _CLOCK = re.compile(r"\d:\d\d")
 _NOT_A_NUMBER = re.compile(r"\d+[.,]\d\d|\d\d?")
 _KINDS = frozenset({Tag.INVOICE, Tag.CREDIT, Tag.RECEIPT, Tag.DOCUMENT, Tag.REFERENCE, Tag.NUMBER})
@@ -66,10 +66,10 @@ def _beside_the_clock(page: Page) -> Finding[str] | None:
     """A till that labels no number prints the sale's code on the line with its date and time."""
     for line in page.lines:
         if _CLOCK.search(line.text) and not line.amounts and find_dates(line.text):
-            if numbers_of_other_things(line):
+            if numbers_of_other_things(line) and "#" not in line.text:
                 continue
             tokens = _TOKEN.findall(line.text[:_LONGEST_LINE])
-            codes = [t for t in tokens if sum(map(str.isdigit, t)) >= 6 and not find_dates(t)]
+            codes = [t for t in tokens if sum(map(str.isdigit, t)) >= 5 and not find_dates(t)]
             if len(codes) == 1:
                 return Finding(value=codes[0], line=line.index)
     return None
@@ -137,8 +137,8 @@ def _has_value(page: Page, spot: Spot) -> bool:
 
 
 def _rank(label: Label) -> _Rank | None:
-    tags = label.tags
-    phrases = [phrase for phrase in label.phrases if phrase != {Tag.FILLER}]
+    phrases = [phrase for phrase in label.phrases if Tag.FILLER not in phrase or phrase & _KINDS]
+    tags = frozenset[Tag]().union(*phrases)
     if not phrases or phrases[-1].isdisjoint(_KINDS) or not tags.isdisjoint(_OF_SOMETHING_ELSE):
         return None
     is_numbered = Tag.NUMBER in tags

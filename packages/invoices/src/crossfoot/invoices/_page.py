@@ -1,11 +1,12 @@
 """A document's rows, each parsed once, and the way from a cell to its neighbours."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from attrs import define, frozen
+from attrs import define, evolve, frozen
 
 from crossfoot.core import Box, DocumentText, Row, TextOrigin
 
@@ -118,6 +119,8 @@ def read_page(document: DocumentText) -> Page:
     rows = [row for row in document.rows if row.cells]
     texts = [row.text for row in rows]
     text = "\n".join(texts)
+    if not unicodedata.is_normalized("NFC", text):
+        return read_page(evolve(document, rows=tuple(map(_composed, rows))))
     marks = [mark for printed in texts for mark in _marks(printed)]
     usual = Counter(marks).most_common(1)
     decimals = decimals_of(currencies_of(usual[0][0])[0] if usual else None)
@@ -159,6 +162,12 @@ def _marks(text: str) -> tuple[str, ...]:
         for mark in find_marks(text)
         if is_about_money or not mark.isalpha() or (is_priced and mark.lower() != "fr")
     )
+
+
+def _composed(row: Row) -> Row:
+    """The row with each accent as part of its letter, which some systems store apart."""
+    cells = (evolve(cell, text=unicodedata.normalize("NFC", cell.text)) for cell in row.cells)
+    return evolve(row, cells=tuple(cells))
 
 
 def _decimal_mark(text: str) -> str | None:

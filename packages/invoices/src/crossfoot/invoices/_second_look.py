@@ -6,19 +6,19 @@ from attrs import evolve
 
 from crossfoot.core import DocumentText, Reread, Row
 
+from ._dates import find_dates
 from ._labels import Tag
+from ._records import Standing
 from ._rules import Evidence
 
 _MOST_ROWS = 4
-_SURE = 0.94
+_SURE = 0.98
 
 _Read = Callable[[DocumentText], Evidence]
 
 
 def look_again(text: DocumentText, evidence: Evidence, reread: Reread, read: _Read) -> Evidence:
     """Another reading of a row is kept only if the page then has fewer doubts."""
-    for field in ("vendor", "issue_date"):
-        text, evidence = _surest(field, text, evidence, reread, read)
     tried: set[int] = set()
     for _ in range(_MOST_ROWS):
         untried = (n for n in _doubtful_rows(evidence) if n not in tried)
@@ -32,25 +32,20 @@ def look_again(text: DocumentText, evidence: Evidence, reread: Reread, read: _Re
             other = read(other_text)
             if _doubts(other) < _doubts(evidence):
                 text, evidence = other_text, other
-    return evidence
+    return _with_date_checked(text, evidence, reread)
 
 
-def _surest(
-    field: str, text: DocumentText, evidence: Evidence, reread: Reread, read: _Read
-) -> tuple[DocumentText, Evidence]:
-    """No sum can check a name or a date, so of a faint row's readings the surest is kept."""
-    finding = getattr(evidence.invoice, field)
-    if finding is None or finding.line is None or _sureness(text.rows[finding.line]) >= _SURE:
-        return text, evidence
-    first = text.rows[finding.line]
-    for row in sorted((row for row in reread(first) if row.cells), key=_sureness, reverse=True):
-        if _sureness(row) > _sureness(first):
-            other_text = _with_row(text, finding.line, row)
-            other = read(other_text)
-            again = getattr(other.invoice, field)
-            if again and again.line == finding.line and _doubts(other) <= _doubts(evidence):
-                return other_text, other
-    return text, evidence
+def _with_date_checked(text: DocumentText, evidence: Evidence, reread: Reread) -> Evidence:
+    """No sum can check a date, so one in faint print must read the same each time."""
+    found = evidence.invoice.issue_date
+    if found is None or found.line is None or not found.settled:
+        return evidence
+    row = text.rows[found.line]
+    others = (find_dates(other.text) for other in (reread(row) if _sureness(row) < _SURE else ()))
+    if all(any(found.value in date.readings for date in dates) for dates in others if dates):
+        return evidence
+    disputed = evolve(found, standing=Standing.DISPUTED)
+    return evolve(evidence, invoice=evolve(evidence.invoice, issue_date=disputed))
 
 
 def _with_row(text: DocumentText, index: int, row: Row) -> DocumentText:

@@ -39,6 +39,8 @@ class Sums:
     """Both start with 0."""
 
     def of(self, *roles: Role) -> list[Figure]:
+        if len(roles) == 1:
+            return self.by_role[roles[0]]
         return [figure for role in roles for figure in self.by_role[role]]
 
     def leads_to(self, start: int, end: int) -> bool:
@@ -90,13 +92,15 @@ def find_sums(page: Page, currency: str | None, decimals: int) -> Sums:
 
 
 def _unread_rounding(page: Page, by_role: dict[Role, list[Figure]]) -> list[Figure]:
-    """A rounding whose amount is illegible or left out still parts two totals a few cents apart."""
+    """A rounding that is illegible or left out still parts two totals a few cents apart."""
     at = next((line.index for line in page.lines if Tag.ROUNDING in line.label.tags), None)
     totals = sorted((f for role in TOTALS for f in by_role[role]), key=lambda figure: figure.line)
     for before, after in pairwise(totals):
         step = after.minor - before.minor
-        if at is not None and before.line < at < after.line and 0 < abs(step) < _SMALLEST_COIN:
-            return [Figure(role=Role.ROUNDING, minor=step, line=at, clear=False)]
+        is_labelled = at is not None and before.line < at < after.line
+        is_to_a_coin = by_role[Role.CASH] and not after.minor % _SMALLEST_COIN
+        if (is_labelled or is_to_a_coin) and 0 < abs(step) < _SMALLEST_COIN:
+            return [Figure(role=Role.ROUNDING, minor=step, line=before.line, clear=False)]
     return []
 
 

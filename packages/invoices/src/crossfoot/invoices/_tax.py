@@ -37,12 +37,12 @@ def split_total(page: Page, sums: Sums, total: int) -> Split:
     if not ways:
         return _without_tax_figure(page, sums, total)
     splits = [
-        _split(sums, total - tip - rounding, parts, total)
+        (_split(sums, total - tip - rounding, parts, total), tip)
         for parts in ways
         for tip in sums.tips
         for rounding in sums.roundings
     ]
-    best = max(splits, key=_merit)
+    best, _ = max(splits, key=lambda pair: _merit(*pair))
     if best.vat and _has_stray_tax(sums, best, total):
         return evolve(best, vat=evolve(best.vat, standing=Standing.DISPUTED))
     return best
@@ -59,16 +59,9 @@ def without_total(sums: Sums) -> Split:
     )
 
 
-def _merit(split: Split) -> tuple[bool, ...]:
+def _merit(split: Split, tip: int) -> tuple[bool, ...]:
     is_printed = bool(split.net and split.net.source is Source.DOCUMENT)
-    return (
-        split.confirmed,
-        split.adds_up,
-        split.rate_holds,
-        is_printed,
-        split.several_rates,
-        split.is_exact,
-    )
+    return split.confirmed, split.adds_up, split.rate_holds, split.is_exact, tip > 0, is_printed
 
 
 def _ways_to_count_tax(sums: Sums) -> Iterator[Sequence[TaxRow]]:
@@ -78,6 +71,9 @@ def _ways_to_count_tax(sums: Sums) -> Iterator[Sequence[TaxRow]]:
     bases = {f.rate: f for f in sums.of(Role.TOTAL, Role.SUBTOTAL, Role.NET) if f.rate is not None}
     labelled = [TaxRow(tax=f.minor, rate=f.rate, line=f.line) for f in figures]
     clear = [row for row, figure in zip(labelled, figures, strict=True) if figure.clear]
+    if len(labelled) < 2 and len(bases) < 2 and not sums.tables:
+        yield from ([row] for row in labelled)
+        return
     ways: list[Sequence[TaxRow]] = []
     tables = sums.tables[-_MOST_TRIED:]
     for table in reversed(tables):
@@ -134,7 +130,9 @@ def _split(sums: Sums, gross: int, rows: Sequence[TaxRow], total: int) -> Split:
     value = stated.value if stated else net
     rates = {row.rate for row in parts if row.rate is not None}
     several = len(rates) > 1 or (len(parts) > 1 and any(row.rate is None for row in parts))
-    rate, rate_holds = _rate(sums, parts, [value, *leading], vat)
+    rate, rate_holds = _rate(
+        sums, parts, [value, *(start for start in leading if abs(start) < abs(value))], vat
+    )
     confirmed = adds_up or (rate_holds and not mismatch)
     standing = Standing.CONFIRMED if adds_up else Standing.GIVEN
     derived = Finding(value=net, source=Source.ARITHMETIC, standing=Standing.DOUBTFUL)
@@ -224,7 +222,7 @@ def _without_tax_figure(page: Page, sums: Sums, total: int) -> Split:
     )
     is_itemised = any(f.minor != total or f.clear or f.role is Role.NET for f in starts) and reached
     if not is_exempt and (hides_tax or not is_itemised):
-        return Split() if hides_tax else _assumed_untaxed(sums, total)
+        return Split() if hides_tax else _from_items(sums, grosses, total, bool(about_tax))
     net = min(reached or [total], key=lambda g: not any(f.minor == g for f in starts))
     stated = next((figure for figure in starts if figure.minor == net), None)
     zero = Finding(value=0, source=Source.ARITHMETIC)
@@ -237,11 +235,18 @@ def _without_tax_figure(page: Page, sums: Sums, total: int) -> Split:
     )
 
 
-def _assumed_untaxed(sums: Sums, total: int) -> Split:
-    if total not in sums.running_sums:
+def _from_items(sums: Sums, grosses: list[int], total: int, mentions_tax: bool) -> Split:
+    """No tax is printed, and the items add up. At a till, the cash shows that none was added."""
+    net = next((gross for gross in grosses if gross in sums.running_sums), None)
+    if net is None:
         return Split()
+    tendered = {abs(cash.minor) for cash in sums.of(Role.CASH)}
+    is_paid = any(total + abs(change.minor) in tendered for change in sums.of(Role.CHANGE))
+    if is_paid and not mentions_tax:
+        zero = Finding(value=0, source=Source.ARITHMETIC)
+        return Split(net=evolve(zero, value=net), vat=zero, rate=zero, rate_holds=True)
     zero = Finding(value=0, source=Source.ASSUMED, standing=Standing.DOUBTFUL)
-    return Split(net=evolve(zero, value=total), vat=zero, rate=zero)
+    return Split(net=evolve(zero, value=net), vat=zero, rate=zero)
 
 
 def _from_rate_alone(total: int, rates: list[int]) -> Split:

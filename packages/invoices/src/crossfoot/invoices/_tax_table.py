@@ -3,7 +3,7 @@
 import re
 from itertools import permutations
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ._amounts import find_rates, to_basis_points
 from ._figures import entries, minor_of
@@ -48,9 +48,12 @@ def find_tax_tables(page: Page, decimals: int, page_rates: list[int]) -> list[li
         names_tax = Tag.TAX in tags and tags.isdisjoint((Tag.INCLUDING, Tag.EXCLUDING))
         if not 2 <= len(line.amounts) <= _MOST_AMOUNTS or line.label.unknown > 3:
             continue
-        if not (names_tax or line.index <= reach or (line.rates and Tag.TAX in tags)):
+        is_about_tax = names_tax or line.index <= reach or (line.rates and Tag.TAX in tags)
+        # The last row of the items may sum their tax as well.
+        if not (is_about_tax or (Tag.TOTAL in tags and not line.label.off_topic)):
             continue
-        if row := _read_row(line, decimals, page_rates):
+        row = _read_row(line, decimals, page_rates)
+        if row and (is_about_tax or (row.rate and row.tax)):
             follows = tables and line.index - tables[-1][-1].line <= _HEADING_REACH
             if follows and not tables[-1][-1].is_sum:
                 tables[-1].append(row)
@@ -88,7 +91,9 @@ def _read_row(line: Line, decimals: int, page_rates: list[int]) -> TaxRow | None
         if rate_fits(base - tax if inside else base, tax, rate)
     ]
     if fitting:
-        return next((found for found in fitting if found.gross), fitting[0])
+        best = next((found for found in fitting if found.gross), fitting[0])
+        base, rate = best.base or 0, best.rate or 0
+        return best if best.gross or rate_fits(base, best.tax, rate) else evolve(best, gross=base)
     if 0 in values and not any(printed):
         return row(max(values, key=abs), 0, 0)
     if not any(values):

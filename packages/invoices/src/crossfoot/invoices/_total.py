@@ -45,9 +45,12 @@ def find_total(page: Page, sums: Sums) -> tuple[Finding[int] | None, Split]:
     candidates = sorted(_candidates(sums, payments), key=lambda c: -c.score)[:_MOST_TRIED]
     if not candidates:
         return None, without_total(sums)
-    within_reach = [c for c in candidates if c.score + _TAX_AGREES + _EXACT >= candidates[0].score]
-    tried = [(c, split_total(page, sums, c.minor)) for c in within_reach]
-    best, split = max(tried, key=lambda pair: _merit(*pair))
+    tried: list[tuple[tuple[float, int], _Candidate, Split]] = []
+    for candidate in candidates:
+        if not tried or candidate.score + _TAX_AGREES + 2 * _EXACT >= max(t[0][0] for t in tried):
+            split = split_total(page, sums, candidate.minor)
+            tried.append((_merit(candidate, split), candidate, split))
+    _, best, split = max(tried, key=lambda attempt: attempt[0])
     labelled = [figure for figure in best.figures if figure.role in TOTALS]
     shown = labelled or best.figures
     finding = Finding(
@@ -63,6 +66,7 @@ def _merit(candidate: _Candidate, split: Split) -> tuple[float, int]:
     is_taxed = bool(split.vat and split.vat.value)
     agreement = _TAX_AGREES * split.confirmed * (1 if split.adds_up or is_taxed else 0)
     last_line = max((figure.line for figure in candidate.figures), default=0)
+    agreement += _EXACT * (is_taxed and split.rate_holds)
     agreement += _EXACT * (split.adds_up and split.is_exact)
     return candidate.score + agreement * (1 if is_taxed else 0.5), last_line
 

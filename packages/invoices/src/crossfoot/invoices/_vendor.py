@@ -19,7 +19,7 @@ from ._names import (
     name_key,
     same_name,
 )
-from ._page import Page
+from ._page import Page, Spot
 from ._parties import Parties, block_under
 from ._records import Finding, Standing
 
@@ -119,6 +119,7 @@ def _names(page: Page, parties: Parties) -> list[Name]:
     buyers = {name_key(c.name) for s in parties.buyer if (c := find_company(page.cell(s)))}
     head = _head_length(page)
     is_first = True
+    seen: set[Spot] = set()
     for line in page.lines:
         in_head = line.index < head
         if len(names) >= _MOST_NAMES:
@@ -129,7 +130,8 @@ def _names(page: Page, parties: Parties) -> list[Name]:
         for spot in page.spots(line):
             if spot in parties.buyer or not (name := name_at(page, line, spot, in_head)):
                 continue
-            if name_key(name.text) not in buyers:
+            if name_key(name.text) not in buyers and name.spot not in seen:
+                seen.add(name.spot)
                 bonus = _IN_HEAD * in_head + _FIRST_NAME * (is_first and in_head)
                 names.append(_weighed(page, name, bonus, parties, names))
                 is_first = False
@@ -170,7 +172,7 @@ def _weighed(page: Page, name: Name, bonus: float, parties: Parties, earlier: li
     )
     score += _SECOND_ADDRESS * (follows_letterhead and not has_details and not is_footer)
     score += _TAX_NUMBER * (Tag.TAX_ID in tags)
-    if POSTCODE.search(after) and is_address(after, read_label(after)):
+    if (POSTCODE.search(after) or after.count(",") > 1) and is_address(after, read_label(after)):
         score += _RETURN_ADDRESS + _ADDRESS_NEXT
     else:
         steps = (n for n, spot in enumerate(block[:3], 1) if identifies(page, spot))

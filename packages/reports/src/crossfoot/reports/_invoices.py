@@ -1,5 +1,6 @@
 """The invoice suite's report: each fixture's decision and fields, and what they come to."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -272,8 +273,12 @@ def _is_strictly_right(name: str, field: InvoiceField) -> bool:
     if name != "vendor" or not isinstance(field.got, str):
         return field.ok
     accepted = field.want if isinstance(field.want, list) else [field.want]
-    return field.got.casefold().split() in (str(want).casefold().split() for want in accepted)
+    return _folded(field.got).split() in (_folded(str(want)).split() for want in accepted)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _letters(value: Value) -> Value:
-    return "".join(filter(str.isalnum, value.casefold())) if isinstance(value, str) else value
+    return "".join(filter(str.isalnum, _folded(value))) if isinstance(value, str) else value

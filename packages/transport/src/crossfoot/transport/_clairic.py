@@ -1,14 +1,13 @@
 """Clairic on Cloudflare Workers AI: the one model client that leaves the private network."""
 
 import re
-import time
 from collections.abc import Mapping
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
-from crossfoot.core import Cause, InputError, ServiceError, parse_json, read_reply
+from crossfoot.core import Cause, InputError, ServiceError, parse_json, read_reply, within
 
 if TYPE_CHECKING:
     import httpx
@@ -48,7 +47,6 @@ class Clairic:
     def _post(self, body: object) -> tuple[int, bytes]:
         import httpx
 
-        deadline = time.monotonic() + self.timeout
         headers = {"Authorization": f"Bearer {self.token}", "Accept-Encoding": "identity"}
         url = _URL.format(self.account_id)
         try:
@@ -56,9 +54,11 @@ class Clairic:
                 httpx.Client(
                     transport=self.transport, timeout=self.timeout, trust_env=False
                 ) as client,
-                client.stream("POST", url, headers=headers, json=body) as response,
+                client.stream(
+                    "POST", url, headers=headers, json=body, extensions=within(self.timeout)
+                ) as response,
             ):
-                return response.status_code, read_reply(response.iter_bytes(), deadline=deadline)
+                return response.status_code, read_reply(response.iter_bytes())
         except httpx.TimeoutException:
             raise ServiceError(f"No answer within {self.timeout:g} s.", Cause.TIMEOUT) from None
         except httpx.HTTPError as error:

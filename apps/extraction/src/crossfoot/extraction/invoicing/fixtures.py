@@ -4,7 +4,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -30,6 +29,7 @@ from crossfoot.invoices import (
     Reason,
     chat_request,
     clairic_request,
+    find_dates,
     parse_clairic,
     parse_reply,
 )
@@ -192,30 +192,26 @@ def _expectation(field: str, want: object, path: Path) -> Any:
         return [_expectation(field, one, path) for one in want]
     if want is None:
         return None
+    if isinstance(want, str):
+        want = want.strip()
     if field.endswith(("_minor", "_bps")):
-        if type(want) is int:
-            return want
+        if type(want) is int or (isinstance(want, str) and re.fullmatch("-?[0-9]{1,18}", want)):
+            return int(want)
         problem = "a whole number of " + ("basis points" if "bps" in field else "minor units")
     elif field == "issue_date":
-        if isinstance(want, str) and _is_iso_date(want):
-            return want
+        dates = find_dates(want) if isinstance(want, str) else []
+        if len(dates) == 1 and len(dates[0].readings) == 1:
+            return dates[0].readings.pop().isoformat()
         problem = "a date as YYYY-MM-DD"
     elif field == "currency":
         if isinstance(want, str) and re.fullmatch("[A-Za-z]{3}", want):
             return want.upper()
         problem = "an ISO code such as EUR"
     elif type(want) in (str, int):
-        return str(want).strip()
+        return str(want)
     else:
         problem = "text"
     raise InputError(f"{path}: `{field}` must be {problem}, not {json.dumps(want)[:60]}")
-
-
-def _is_iso_date(text: str) -> bool:
-    try:
-        return date.fromisoformat(text).isoformat() == text
-    except ValueError:
-        return False
 
 
 def _refuse_unknown(names: Iterable[str], known: tuple[str, ...], what: str) -> None:
