@@ -49,6 +49,10 @@ def shown(receipt):
         ("Total Care Rinse  3.98", "Total Care Rinse: 1 x 3.98 = 3.98"),
         ("OAT MILK  3.98|YOU SAVED  0.50", "OAT MILK: 1 x 3.98 = 3.98"),
         ("OAT MILK  3.98|Regular price  4.49", "OAT MILK: 1 x 3.98 = 3.98"),
+        ("Disc brake pads  3.98", "Disc brake pads: 1 x 3.98 = 3.98"),
+        ("Late harvest jam  3.98", "Late harvest jam: 1 x 3.98 = 3.98"),
+        ("Item A  3.98", "Item A: 1 x 3.98 = 3.98"),
+        ("Gift card  3.98", "Gift card: 1 x 3.98 = 3.98"),
         ("KAURAMAITO  3,98", "KAURAMAITO: 1 x 3.98 = 3.98"),
     ],
 )
@@ -79,6 +83,12 @@ def test_tax_that_the_prices_include_is_not_added():
         "TEA  6.00|CAKE  4.60|Total excl. GST  10.00|GST 6%  0.60|Total incl. GST  10.60"
     )
     assert (receipt.subtotal, receipt.taxes or 0) == (Decimal("10.60"), 0)
+
+
+@pytest.mark.parametrize(("total", "amounts"), [("6.00", ["6.00"]), ("5.00", ["6.00", "-1.00"])])
+def test_a_discount_that_the_subtotal_leaves_out(total, amounts):
+    receipt = read(f"TEA  6.00|Discount  -1.00|SUBTOTAL  6.00|TOTAL  {total}")
+    assert ([str(item.total) for item in receipt.items], receipt.adds_up) == (amounts, True)
 
 
 def test_a_receipt_with_no_subtotal():
@@ -124,6 +134,15 @@ def test_a_second_look_is_taken_only_if_it_makes_the_items_add_up():
 
     receipt = read("TEA  6.00|CAKE  9.00|SUBTOTAL  10.00|TOTAL  10.00", reread=fake_reread)
     assert [str(item.total) for item in receipt.items] == ["6.00", "4.00"]
+
+
+def test_a_second_look_cannot_hide_a_wrong_product_by_losing_it():
+    def fake_reread(row):
+        return DocumentText.from_plain(row.text.replace("@", "e")).rows
+
+    assert shown(read("TEA  4.98|2 @ 1.99|TOTAL  4.98", reread=fake_reread)) == [
+        "TEA: 2 x 1.99 = 4.98"
+    ]
 
 
 NAMES = st.sampled_from(["PLUMS", "Rye Brd", "ZESTY DIP 250G", "Kiwi Gld"])

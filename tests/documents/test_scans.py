@@ -47,6 +47,12 @@ def test_webp_heic_and_deep_png_are_read_by_their_content_not_their_name():
     assert [rows_of(document) for document in documents] == [ROWS] * 3
 
 
+def test_a_tiff_has_pages():
+    blank = Image.new("1", (64, 64), 1)
+    document = read_document(saved(blank, "TIFF", save_all=True, append_images=[small_scan()]))
+    assert [(row.page, row.text) for row in document.text.rows] == [(2, row) for row in ROWS]
+
+
 def test_a_pdf_with_a_text_page_and_a_scanned_page():
     both = pypdfium2.PdfDocument(text_pdf(["Covering note"]))
     both.import_pages(pypdfium2.PdfDocument(saved(small_scan(), "PDF", resolution=200)))

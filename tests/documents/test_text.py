@@ -69,6 +69,21 @@ def test_a_word_in_pieces_is_joined_and_fake_bold_is_read_once():
     assert rows_of(pdf_with(content)) == [["Total"], ["Paid"]]
 
 
+def test_what_was_typed_into_a_form_is_read():
+    typed = at(2, 5, "5.00")
+    field = f"""5 0 obj << /Subtype /Widget /FT /Tx /Rect [150 85 250 105] /F 4 /AP << /N 6 0 R >> >>
+        endobj 6 0 obj << /Subtype /Form /BBox [0 0 100 20] /Length {len(typed)} /Resources
+        << /Font << /F1 << /Type /Font /Subtype /Type1 /BaseFont /Courier >> >> >> >>
+        stream\n{typed}\nendstream endobj"""
+    form = {"catalog": "/AcroForm << /Fields [5 0 R] >>", "page": "/Annots [5 0 R]"}
+    assert rows_of(pdf_with(at(20, 90, "Total"), objects=field, **form)) == [["Total", "5.00"]]
+
+
+def test_spaced_out_letters_make_words():
+    assert rows_of(pdf_with("5 Tc " + at(20, 90, "INVOICE", 20))) == [["INVOICE"]]
+    assert rows_of(text_pdf(["I N V O I C E", "1 2 3 4 5"])) == [["INVOICE"], ["1 2 3 4 5"]]
+
+
 def test_stamps_and_unseen_text_stay_out_of_rows():
     content = at(20, 90, "Total 5.00") + at(900, 90, "off the page")
     content += "BT /F1 10 Tf .7 .7 -.7 .7 100 80 Tm (COPY) Tj ET "

@@ -8,7 +8,6 @@ import pytest
 
 from crossfoot.core import CheckResult
 from crossfoot.documents import text_pdf, text_png
-from crossfoot.receipts import ingestion
 from crossfoot.snapshots import ItemSelector, load_evidence, load_receipts
 from support.cli import run_cli
 

@@ -1,17 +1,16 @@
 """From a folder of scans to stored receipts."""
 
 import os
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from functools import partial
 from pathlib import Path
 
 from attrs import frozen
 
 from crossfoot.core import Cause, CrossfootError, DocumentError, Failure, InputError
 from crossfoot.documents import PAGED_SUFFIXES, read_document, sha256_of, verified_source
-from crossfoot.invoices import read_receipt
-from crossfoot.runner import in_order, open_executor
+from crossfoot.invoices import names_a_product, read_receipt
+from crossfoot.runner import open_executor, surviving_crashes
 from crossfoot.snapshots import OcrLine, OcrPass, StoredItem, StoredReceipt
 
 
@@ -55,22 +54,12 @@ def read_sources(
     sources: Sequence[Source], scheduler: str | None, jobs: int | None
 ) -> Iterator[Ingested | Skipped]:
     """One result for each source, in order, even if a file makes a decoder crash."""
-    pending = deque(sources)
-    on_trial = False
-    while pending:
-        batch = [pending[0]] if on_trial else list(pending)
-        with open_executor(scheduler, jobs=min(len(batch), jobs or len(batch))) as executor:
-            try:
-                for result in in_order(executor, read_source, batch):
-                    pending.popleft()
-                    yield result
-                on_trial = False
-            except BrokenExecutor:
-                # Any file in flight may be to blame, so the first is tried again by itself.
-                if on_trial:
-                    name = pending.popleft().name
-                    yield _skipped(name, "it crashed its reader", Cause.SOURCE_UNREADABLE)
-                on_trial = not on_trial
+    return surviving_crashes(
+        partial(open_executor, scheduler, jobs=min(len(sources), jobs or len(sources))),
+        read_source,
+        sources,
+        lambda source: _skipped(source.name, "it crashed its reader", Cause.SOURCE_UNREADABLE),
+    )
 
 
 def read_source(source: Source) -> Ingested | Skipped:
@@ -91,7 +80,7 @@ def _ingest(source: Source, data: bytes) -> Ingested | Skipped:
     if not document.text.rows:
         return _skipped(source.name, "no text was found", Cause.SOURCE_UNREADABLE)
     receipt = read_receipt(document.text, reread=document.reread)
-    named = [document.text.rows[item.row] for item in receipt.items]
+    named = [document.text.rows[item.row] for item in receipt.items if names_a_product(item.name)]
     passes = (
         OcrPass(
             engine=reading.engine,

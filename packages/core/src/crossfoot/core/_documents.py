@@ -8,7 +8,7 @@ from typing import Protocol, Self
 from attrs import frozen
 
 _WIDE_GAP = re.compile(r"\s{2,}|\t")
-_INVISIBLE = re.compile("[\u00ad\u034f\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+_INVISIBLE = re.compile("[\u00ad\u034f\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 
 
 @frozen(kw_only=True)

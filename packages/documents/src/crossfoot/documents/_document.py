@@ -1,6 +1,7 @@
 """One way in for every kind of document."""
 
 from collections.abc import Collection, Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ from ._source import MAX_CHARACTERS, Kind, kind_of, named, read_source, sha256_o
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from ._networks import Pixels
     from ._ocr import Scan
     from ._pdf import Pdf
     from ._photo import Photo
@@ -46,7 +48,23 @@ class Document:
     @property
     def reread(self) -> Reread | None:
         """A second look at a doubtful row, if any of the text came from OCR."""
-        return self._reread if self._scans else None
+        if not self._scans:
+            return None
+
+        # The picture lives as long as the function, so documents that are kept hold none.
+        @lru_cache(maxsize=1)
+        def upright(page: int) -> "Pixels":
+            return self._scans[page].upright(self._picture(page))
+
+        @cache
+        def reread(row: Row) -> Sequence[Row]:
+            scan = self._scans.get(row.page)
+            if scan is None or row not in scan.reading.rows:
+                return ()
+            readings = scan.look_again(upright(row.page), [scan.reading.rows.index(row)])
+            return tuple(again for reading in readings for again in reading.rows)
+
+        return reread
 
     def other_readings(self, rows: Collection[Row]) -> list[PageReading]:
         """Further OCR passes over some rows of `text`. A text layer's page is first read whole."""
@@ -55,8 +73,7 @@ class Document:
             positions = [at for at, row in enumerate(reading.rows) if row in wanted]
             if not positions:
                 continue
-            with open_pages(self._data, self._kind) as pages:
-                picture = _picture(pages, reading.page)
+            picture = self._picture(reading.page)
             scan = self._scans.get(reading.page)
             if scan is None:
                 scan = _scan(picture, reading.page)
@@ -66,13 +83,12 @@ class Document:
                     for at, place in enumerate(scan.reading.places)
                     if any(_holds_centre(place, reading.places[known]) for known in positions)
                 ]
-            others += scan.look_again(picture, positions)
+            others += scan.look_again(scan.upright(picture), positions)
         return others
 
-    def _reread(self, row: Row) -> Sequence[Row]:
-        if row.page not in self._scans:
-            return ()
-        return [again for reading in self.other_readings([row]) for again in reading.rows]
+    def _picture(self, page: int) -> "Image":
+        with open_pages(self._data, self._kind) as pages:
+            return _picture(pages, page)
 
 
 def read_document(source: Path | bytes, name: str = "") -> Document:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from statistics import median
 
 from attrs import frozen
 
@@ -12,7 +13,7 @@ from crossfoot.core import Box, Cell, Row
 _MAX_OFFSET = 0.55
 _MAX_DRIFT = 0.9
 _MAX_OVERLAP = 0.8
-_WORD_GAP = 0.12
+WORD_GAP = 0.15
 _CELL_GAP = 0.8
 
 _NEIGHBOURS = 24
@@ -119,10 +120,13 @@ def _gap(before: Fragment, after: Fragment) -> float:
 
 
 def _cell(run: Sequence[Fragment], size: tuple[float, float]) -> Cell:
+    gaps = [_gap(before, after) for before, after in pairwise(run)]
+    letters = sum(len(fragment.text) == 1 and fragment.text.isalpha() for fragment in run)
+    tracking = median(gaps) if letters > max(3, 0.6 * len(run)) else 0  # As in "I N V O I C E".
     text = [run[0].text]
-    for before, after in pairwise(run):
+    for gap, after in zip(gaps, run[1:], strict=True):
         # A text layer may draw one word in pieces; OCR never splits where there is no space.
-        joined = after.confidence is None and abs(_gap(before, after)) < _WORD_GAP
+        joined = after.confidence is None and -WORD_GAP < gap < tracking + WORD_GAP
         text.append(after.text if joined else f" {after.text}")
     scores = [fragment.confidence for fragment in run if fragment.confidence is not None]
     return Cell(text="".join(text), box=_box(run, size), confidence=min(scores, default=None))

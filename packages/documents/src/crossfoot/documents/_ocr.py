@@ -14,7 +14,15 @@ from crossfoot.core import Box, Row
 from ._layout import Fragment, box_around, group_rows, make_row
 from ._networks import ENGINE, Pixels, seems_upside_down
 from ._page import PageReading
-from ._recognition import OTHER_VIEWS, Text, View, read_by_vote, read_strip, recognise
+from ._recognition import (
+    OTHER_VIEWS,
+    Text,
+    View,
+    read_by_vote,
+    read_strips,
+    recognise,
+    with_decimal_point,
+)
 from ._strips import Strip, find_spines, local_angle, long_strips, main_angle, strip_around
 
 _MAX_SKEW = math.radians(5)
@@ -54,9 +62,11 @@ class Scan:
     angle: float
     pieces: tuple[tuple[_Piece, ...], ...]
 
-    def look_again(self, picture: Image, positions: Sequence[int]) -> list[PageReading]:
+    def upright(self, picture: Image) -> Pixels:
+        return _turned(np.asarray(picture.convert("L")), self.angle)[0]
+
+    def look_again(self, upright: Pixels, positions: Sequence[int]) -> list[PageReading]:
         """Some rows, read once more in each of the other ways."""
-        upright, _ = _turned(np.asarray(picture.convert("L")), self.angle)
         readings = []
         for variant, view in OTHER_VIEWS.items():
             rows = {at: self._read_row(upright, at, view) for at in positions}
@@ -75,8 +85,8 @@ class Scan:
             evolve(piece, text=recognise(view(piece.strip, upright, piece.text.stretch)))
             for piece in self.pieces[position]
         )
-        fragments = [piece.fragment for piece in pieces if piece.text.value]
-        return make_row(fragments, self.reading.page, _size(upright)) if fragments else None
+        read = [piece for piece in pieces if piece.text.value]
+        return _row(read, self.reading.page, upright) if read else None
 
 
 def scan_page(picture: Image, number: int) -> Scan:
@@ -95,7 +105,7 @@ def scan_page(picture: Image, number: int) -> Scan:
         page=number,
         engine=ENGINE,
         variant="page",
-        rows=tuple(make_row([p.fragment for p in row], number, _size(upright)) for row in rows),
+        rows=tuple(_row(row, number, upright) for row in rows),
         places=tuple(_place(row, to_source, _size(grey)) for row in rows),
     )
     return Scan(reading=reading, angle=angle, pieces=rows)
@@ -105,7 +115,7 @@ def _writing_angle(grey: Pixels, strips: Sequence[Strip]) -> float:
     """How far the page must be turned back, or 0 if it can be read as it lies."""
     angle = main_angle(strips)
     along = [strip for strip in strips if abs(math.sin(strip.angle - angle)) < 0.2]
-    lines = [evolve(strip, angle=angle).cut_from(grey) for strip in along[:12]]
+    lines = [evolve(strip, angle=angle).cut_from(grey) for strip in along[:8]]
     # The small network is often wrong on capitals and figures, so it only raises the question.
     if abs(angle) > _MAX_SKEW or sum(map(seems_upside_down, lines)) > len(lines) / 4:
         starts = [line[:, :320] for line in lines[:6]]
@@ -143,14 +153,19 @@ def _read_pieces(upright: Pixels, spines: Sequence[Pixels]) -> list[_Piece]:
     slant = main_angle(long)
     guides = [strip for strip in long if abs(strip.angle - slant) < 0.1][:200]
     centre = float(np.mean([guide.x for guide in guides])) if guides else 0.0
-    pieces = []
+    found = []
     for spine in spines:
         angle = local_angle(guides, float(spine[:, 1].mean()))
         own = long_strips([spine])
         strip = own[0] if own and abs(own[0].angle - angle) < 0.5 else strip_around(spine, angle)
-        level = strip.y - math.tan(angle) * (strip.x - centre)
-        pieces.append(_Piece(strip=strip, level=level, text=read_strip(strip, upright)))
-    voted = _settle_doubts(upright, sorted(pieces, key=lambda piece: piece.level))
+        found.append((strip.y - math.tan(angle) * (strip.x - centre), strip))
+    found.sort(key=lambda pair: pair[0])
+    texts = read_strips([strip for _, strip in found], upright)
+    pieces = [
+        _Piece(strip=strip, level=level, text=text)
+        for (level, strip), text in zip(found, texts, strict=True)
+    ]
+    voted = _settle_doubts(upright, pieces)
     return [piece for piece in voted if piece.text.confidence >= _MIN_CONFIDENCE]
 
 
@@ -162,6 +177,12 @@ def _settle_doubts(upright: Pixels, pieces: Sequence[_Piece]) -> Iterator[_Piece
             yield evolve(piece, text=read_by_vote(piece.strip, upright, piece.text))
         else:
             yield piece
+
+
+def _row(pieces: Sequence[_Piece], page: int, upright: Pixels) -> Row:
+    row = make_row([piece.fragment for piece in pieces], page, _size(upright))
+    cells = (evolve(cell, text=with_decimal_point(cell.text)) for cell in row.cells)
+    return evolve(row, cells=tuple(cells))
 
 
 def _place(row: Sequence[_Piece], to_source: Pixels, size: tuple[int, int]) -> Box:

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from statistics import median
 
 import cv2
 import numpy as np
@@ -13,7 +14,8 @@ from ._strips import Strip
 
 # The recogniser reports once for every 8 pixels, and drops letters that get too few of those steps.
 _TOO_FEW_STEPS = 1.55
-_CROWDED_STEPS = 1.9
+_CROWDED_STEPS = 1.8
+_USUAL_STEPS = 2.0
 _ROOMY_STEPS = 2.4
 _SURE = 0.9
 _RUNNER_UP = 0.08
@@ -46,15 +48,26 @@ class Text:
 View = Callable[[Strip, Pixels, float], Pixels]
 
 
-def read_strip(strip: Strip, picture: Pixels) -> Text:
-    line = _plain(strip, picture, 1)
-    text = recognise(line)
-    steps = line.shape[1] / 8 / max(len(text.value), 1)
-    if steps >= _CROWDED_STEPS or (steps >= _TOO_FEW_STEPS and not text.is_doubtful):
-        return text
-    # Tills print the shop's name and the total at double height, so their letters are narrow.
-    stretch = _ROOMY_STEPS / steps
-    return evolve(recognise(_plain(strip, picture, stretch)), stretch=stretch)
+def read_strips(strips: Sequence[Strip], picture: Pixels) -> list[Text]:
+    """Time goes with width, so lines are squeezed or stretched to suit the print read so far."""
+    texts = []
+    pitches: list[float] = []
+    for strip in strips:
+        stretch = min(max(_USUAL_STEPS / median(pitches[-9:]), 0.7), 1.2) if len(pitches) > 2 else 1
+        text, steps = _read_at(strip, picture, stretch)
+        if steps < (_CROWDED_STEPS if text.is_doubtful else _TOO_FEW_STEPS):
+            # Tills print the shop's name and the total at double height, so letters are narrow.
+            text, steps = _read_at(strip, picture, stretch * _ROOMY_STEPS / steps)
+        if len(text.value) > 10:
+            pitches.append(steps / text.stretch)
+        texts.append(text)
+    return texts
+
+
+def _read_at(strip: Strip, picture: Pixels, stretch: float) -> tuple[Text, float]:
+    line = _plain(strip, picture, stretch)
+    text = evolve(recognise(line), stretch=stretch)
+    return text, line.shape[1] / 8 / max(len(text.value), 1)
 
 
 def read_by_vote(strip: Strip, picture: Pixels, first: Text) -> Text:
@@ -85,13 +98,18 @@ def recognise(line: Pixels) -> Text:
     _prefer_neighbours_kind(letters, scores[steps])
     _restore_spaces(letters, steps, scores[:, -1])
     read = " ".join("".join(letters).split())
-    mended = _LOST_POINT.sub(r"\1.\2", _AMOUNT_WITH_LETTERS.sub(_with_zeros, read))
+    mended = with_decimal_point(_AMOUNT_WITH_LETTERS.sub(_with_zeros, read))
     cap = 1 if mended == read else _MENDED_CONFIDENCE
     return Text(
         value=mended,
         confidence=round(min(sum(chances) / len(chances), cap), 3),
         is_doubtful=min(*chances, cap) < _SURE,
     )
+
+
+def with_decimal_point(cell: str) -> str:
+    """A cell that is just "12 50" has lost the dot, which fades before anything else."""
+    return _LOST_POINT.sub(r"\1.\2", cell)
 
 
 def _prefer_neighbours_kind(letters: list[str], scores: Pixels) -> None:

@@ -15,8 +15,8 @@ _MIN_BREADTH = 384
 _MAX_STRIPS = 1500
 _MAX_LINE_WIDTH = 4000
 # The detector marks a line's spine, which is about 0.4 of its height. These are in its pixels.
-_THIN_SPINE = 5.5
-_GOOD_SPINE = 8.0
+_THIN_SPINE = 8
+_GOOD_SPINE = 12
 _SPINE_GROWTH = 1.6
 _LONG = 5
 
@@ -99,8 +99,14 @@ def local_angle(guides: Sequence[Strip], y: float) -> float:
     if not guides:
         return 0.0
     reach = 3 * guides[0].height
-    weights = [(guide.length / (1 + ((guide.y - y) / reach) ** 2)) ** 2 for guide in guides]
-    return float(np.average([guide.angle for guide in guides], weights=weights))
+    ys, angles, lengths = np.array([(guide.y - y, guide.angle, guide.length) for guide in guides]).T
+    weights = (lengths / (1 + (ys / reach) ** 2)) ** 2
+    weights /= weights.sum()
+    centre, mean = weights @ ys, weights @ angles
+    # In a photo the slant changes steadily, and goes on doing so where there are no long lines.
+    spread = weights @ (ys - centre) ** 2 + reach**2 / 4
+    trend = weights @ ((ys - centre) * (angles - mean)) / spread
+    return float(mean - trend * np.clip(centre, -2 * reach, 2 * reach))
 
 
 def strip_around(spine: Pixels, angle: float) -> Strip:

@@ -12,10 +12,9 @@ from attrs import define
 
 from crossfoot.core import Box
 
-from ._layout import Fragment, box_around, group_rows, make_row
+from ._layout import WORD_GAP, Fragment, box_around, group_rows, make_row
 from ._page import PageReading
 
-_LETTER_GAP = 0.12
 _LIGATURES = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # PDFium marks a hyphen at the end of a line with one of the last two.
 _SPELT = _LIGATURES | {"\u00ad": "-", "\x02": "-", "\ufffe": "-"}
@@ -92,7 +91,7 @@ def _words(layer: Any, count: int) -> Iterator[_Word]:
         bounds = (edges.left, edges.bottom, edges.right, edges.top)
         if word:
             left, top, right, bottom = _turn_box(bounds, word.turns)
-            follows = -0.7 * word.size < left - word.right < _LETTER_GAP * word.size
+            follows = -0.7 * word.size < left - word.right < WORD_GAP * word.size
             if follows and top < word.baseline - 0.3 * word.size < bottom:
                 word.text += letter
                 word.right = max(word.right, right)

@@ -10,7 +10,15 @@ from crossfoot.core import DocumentText, Reread, Row
 
 from ._figures import Role, find_figures, roles_of
 from ._items_line import CENT, ItemLine, Rate, read_item_line
-from ._items_table import LineItem, adjustment, is_reduction, is_remark, make_items
+from ._items_table import (
+    LineItem,
+    Listing,
+    adjustment,
+    is_reduction,
+    is_remark,
+    make_items,
+    ways_to_list,
+)
 from ._labels import Tag
 from ._money import decimals_of
 from ._page import Page, read_page
@@ -74,7 +82,7 @@ def read_receipt(document: DocumentText, *, reread: Reread | None = None) -> Rec
             for other in reread(rows[index]):
                 changed: list[Row] = [*rows[:index], other, *rows[index + 1 :]]
                 again = _read(read_page(evolve(document, rows=tuple(changed))), header)
-                if _faults(again) < _faults(receipt) and len(again.items) >= len(receipt.items):
+                if _faults(again) < _faults(receipt) and _detail(again) >= _detail(receipt):
                     rows, receipt = changed, again
     return evolve(receipt, merchant=invoice.vendor.value if invoice.vendor else None)
 
@@ -88,12 +96,16 @@ def _read(page: Page, header: _Header) -> Receipt:
         )
         for f in find_figures(page, header.decimals)
     ]
+    # A gift card above the first sum was bought, not paid with.
+    first_sum = min((f.line for f in sums if f.clear and f.role in _SUMS), default=0)
+    for at, entry in enumerate(entries[:first_sum]):
+        entries[at] = evolve(entry, is_purchase=Tag.CARD in entry.line.label.tags)
     start = _start(entries)
     ends = _ends(entries, start, header.total)
     receipts = (
-        _receipt(entries, start, end, sums, header, with_reductions)
+        _receipt(entries, listing, end, sums, header)
         for end in ends
-        for with_reductions in (True, False)
+        for listing in ways_to_list([e for e in entries[start:end] if not _closes(e)])
     )
     first = next(receipts)
     return first if first.adds_up else next((r for r in receipts if r.adds_up), first)
@@ -103,14 +115,18 @@ def _closes(entry: ItemLine) -> bool:
     """Whether a line is certainly no item, but one of the sums or payments."""
     label = entry.line.label
     known = sum(not tags <= {Tag.FILLER} for tags in label.phrases)
-    if label.unknown > (known > 1 and Tag.TOTAL in label.tags):
+    if entry.is_purchase or label.unknown > (known > 1 and Tag.TOTAL in label.tags):
         return False
     if entry.total is None:
         is_heading = _is_heading(entry)
         return not is_heading and not label.tags.isdisjoint((Tag.TOTAL, Tag.SUBTOTAL, Tag.GRAND))
-    return not _CLOSING.isdisjoint(roles_of(label)) or (
-        Tag.COUNT in label.tags and not is_reduction(entry)
-    )
+    is_a_count = Tag.COUNT in label.tags and known > 1 and not is_reduction(entry)
+    return is_a_count or not _CLOSING.isdisjoint(roles_of(label))
+
+
+def _may_be_an_item(entry: ItemLine) -> bool:
+    is_only_a_remark = is_remark(entry) and not entry.line.label.unknown
+    return bool(entry.total) and not _closes(entry) and not is_only_a_remark
 
 
 def _is_heading(entry: ItemLine) -> bool:
@@ -124,8 +140,7 @@ def _is_heading(entry: ItemLine) -> bool:
 
 def _start(entries: Sequence[ItemLine]) -> int:
     """The line after the headings of the columns, or else just before the first price."""
-    is_priced = (e.total and not _closes(e) and not is_remark(e) for e in entries)
-    first = next((at for at, priced in enumerate(is_priced) if priced), len(entries))
+    first = next((at for at, entry in enumerate(entries) if _may_be_an_item(entry)), len(entries))
     stop = next((at for at in range(first, len(entries)) if _closes(entries[at])), len(entries))
     last = max((at for at in range(stop) if entries[at].total), default=0)
     headings = [
@@ -159,21 +174,19 @@ def _ends(entries: Sequence[ItemLine], start: int, total: Decimal | None) -> lis
             is_like_a_sum |= Tag.COUNT in entry.line.label.tags or entry.total == total
             if has_items and not certain and is_like_a_sum:
                 possible.append(at)
-            has_items |= not _closes(entry) and not is_remark(entry)
+            has_items |= _may_be_an_item(entry)
     ends = [*certain[:1], *possible[-_MOST_ENDS:], *certain[1:]]
     return ends if certain else [*ends, len(entries)]
 
 
 def _receipt(
     entries: Sequence[ItemLine],
-    start: int,
+    listing: Listing,
     end: int,
     sums: Sequence[_Sum],
     header: _Header,
-    with_reductions: bool,
 ) -> Receipt:
-    listed = [entry for entry in entries[start:end] if not _closes(entry)]
-    items = make_items(listed, with_reductions=with_reductions)
+    items = listing.items
     if not items:
         return Receipt(total=header.total)
     made = sum((item.total for item in items), Decimal(0))
@@ -181,6 +194,8 @@ def _receipt(
     subtotal = _printed_subtotal(entries[end : end + 1], later, made, header)
     base = subtotal.value if subtotal else made
     ways = list(_ways_to_total(entries, end, subtotal, later, header))
+    if listing.set_aside:
+        ways += [([*listing.set_aside, *extras], taxes) for extras, taxes in ways]
 
     def miss(way: tuple[list[LineItem], Decimal | None]) -> Decimal:
         reached = sum((extra.total for extra in way[0]), base + (way[1] or 0))
@@ -287,6 +302,11 @@ def _faults(receipt: Receipt) -> int:
         if item.quantity is not None and item.unit_cost is not None
     )
     return wrong + (0 if receipt.adds_up else MAX_ROWS)
+
+
+def _detail(receipt: Receipt) -> int:
+    """A reading must not mend a sum by losing an item or a quantity."""
+    return sum(1 + (item.unit_cost not in (None, item.total)) for item in receipt.items)
 
 
 def _doubtful_rows(page: Page, receipt: Receipt) -> list[int]:

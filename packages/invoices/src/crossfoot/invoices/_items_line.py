@@ -60,6 +60,8 @@ class ItemLine:
     rate: Rate | None
     has_other_prices: bool
     """Besides its total and any in its name."""
+    is_purchase: bool = False
+    """Set to overrule words that sound like a discount or a remark, as in "Disc brake pads"."""
 
     @property
     def lone_price(self) -> Decimal | None:

@@ -1,7 +1,7 @@
 """Items from the lines that hold them, where a name, a quantity and a price may each have one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
 
@@ -26,6 +26,13 @@ class LineItem:
     """The printed row that holds its name, counted from 0."""
 
 
+@frozen(kw_only=True)
+class Listing:
+    items: Sequence[LineItem]
+    set_aside: Sequence[LineItem] = ()
+    """Reductions that the prices already include, or that are taken off after the subtotal."""
+
+
 def names_a_product(name: str) -> bool:
     """Whether an item is neither a bare code nor a discount, fee, deposit, tip or rounding."""
     label = read_label(name)
@@ -35,23 +42,33 @@ def names_a_product(name: str) -> bool:
 
 def is_reduction(entry: ItemLine) -> bool:
     label = entry.line.label
-    return bool(entry.name) and Role.DISCOUNT in roles_of(label) and label.unknown <= 2
+    is_worded = Role.DISCOUNT in roles_of(label) and label.unknown <= 2
+    return is_worded and bool(entry.name) and not entry.is_purchase
 
 
 def is_remark(entry: ItemLine) -> bool:
     """Whether an amount is only for information, as in "You saved 1.00"."""
     label = entry.line.label
-    if entry.total is None or entry.total < 0 or entry.rate:
+    if entry.total is None or entry.total < 0 or entry.rate or entry.is_purchase:
         return False
     is_about_the_sale = not label.tags.isdisjoint((Tag.CONTACT, Tag.TAX_ID, Tag.DATE))
-    is_former_price = Tag.COLUMN in label.tags and Tag.COUNT not in label.tags
     return (Tag.ASIDE in label.tags and label.unknown <= 2) or (
-        (is_about_the_sale or is_former_price) and not label.unknown
+        is_about_the_sale and not label.unknown
     )
 
 
-def make_items(entries: Sequence[ItemLine], *, with_reductions: bool = True) -> list[LineItem]:
-    """The items in printed order. A till may list reductions that its prices already include."""
+def ways_to_list(entries: Sequence[ItemLine]) -> Iterator[Listing]:
+    """The items as their words suggest, and then the other things that the lines can mean."""
+    items = make_items(entries)
+    yield Listing(items=items)
+    if reductions := [item for item in items if item.total < 0]:
+        yield Listing(items=[item for item in items if item.total >= 0], set_aside=reductions)
+    if any(is_remark(entry) or is_reduction(entry) for entry in entries):
+        literal = [evolve(e, is_purchase=True) if e.line.label.unknown else e for e in entries]
+        yield Listing(items=make_items(literal))
+
+
+def make_items(entries: Sequence[ItemLine]) -> list[LineItem]:
     entries = [entry for entry in entries if not is_remark(entry)]
     entries = [
         evolve(entry, total=None) if _names_the_next(entry, below) else entry
@@ -68,7 +85,7 @@ def make_items(entries: Sequence[ItemLine], *, with_reductions: bool = True) -> 
         entry = entries[at]
         assert entry.total is not None
         if entry.total < 0 or is_reduction(entry):
-            if with_reductions and entry.total:
+            if entry.total:
                 items.append(adjustment(entry, -abs(entry.total)))
             continue
         named = entry if entry.name else _name_beside(entries, at, step) or entry
