@@ -61,10 +61,14 @@ def test_an_invoice_that_adds_up_is_approved(goods, discount, shipping, tip, rat
     assert list(invoice.values().values())[4:] == [net + vat + tip, net, vat, rate]
 
 
-@given(net=st.integers(1000, 10**7), miss=st.integers(3, 150) | st.integers(-150, -3))
-def test_a_total_that_misses_its_parts_is_never_approved(net, miss):
+@given(
+    net=st.integers(1000, 10**7),
+    miss=st.integers(3, 150) | st.integers(-150, -3),
+    label=st.sampled_from(["Subtotal", "Net amount", "Net total", "Total excl. VAT", "Amount"]),
+)
+def test_a_total_that_misses_its_parts_is_never_approved(net, miss, label):
     vat = net // 5
-    sums = f"Subtotal {pounds(net)}\nVAT 20% {pounds(vat)}\nTotal {pounds(net + vat + miss)}"
+    sums = f"{label} {pounds(net)}\nVAT 20% {pounds(vat)}\nTotal {pounds(net + vat + miss)}"
 
     assert Reason.VAT_MISMATCH in read_invoice(HEAD + sums).reasons
 

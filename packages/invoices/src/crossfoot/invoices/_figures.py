@@ -42,6 +42,8 @@ class Figure:
     line: int
     clear: bool
     """False for a label with strange words or two meanings. It can agree, but never object."""
+    is_net_or_total: bool = False
+    """A "net amount" means one or the other, so it objects if it is neither."""
     rate: int | None = None
     mark: str | None = None
 
@@ -131,9 +133,18 @@ def find_figures(page: Page, decimals: int, *, skip: frozenset[int] = frozenset(
             if roles == (Role.ROUNDING,) and abs(minor) >= max(10**decimals, 100):
                 roles = (Role.GRAND,)  # The rounded sum, not the difference.
             clear = len(roles) == 1 and label.off_topic <= (roles == (Role.VAT,) and bool(rates))
+            is_either = roles == (Role.NET, Role.TOTAL) and not label.off_topic
             rate = rates[0] if len(set(rates)) == 1 else None
             figures += [
-                Figure(role=role, minor=minor, line=index, clear=clear, rate=rate, mark=amount.mark)
+                Figure(
+                    role=role,
+                    minor=minor,
+                    line=index,
+                    clear=clear,
+                    is_net_or_total=is_either,
+                    rate=rate,
+                    mark=amount.mark,
+                )
                 for role in roles
             ]
     return figures

@@ -19,6 +19,7 @@ _TIME = re.compile(r"\d\d?:\d\d")
 _AMERICAN_CLOCK = re.compile(r"\s+\d\d?:\d\d:\d\d\s?[AP]M", re.IGNORECASE)
 _DAMAGED = re.compile(r"(\d\d)[-/. ](\d\d)[-/. ]?(20\d\d)|(?<!\d)(\d\d)(\d\d)/?(20\d\d)(?!\d)")
 _RANGE = re.compile(r"\s?(?:[-–—]|to|bis|au|t/m|tot|al|till)\s?", re.IGNORECASE)
+_ENDS_A_RANGE = re.compile(r"(?:[^\W\d_]{3} \d\d?|\d\.)\s?[-–—]\s?$")
 _PLACE = re.compile(r"[^\W\d_][^\d,:]{1,30},\s?(?:den |le |il |a )?")
 _TWO_DATES_IN_ONE = re.compile(r"/|-\s?(?:und|en)\s|\s(?:and|&|=)\s")
 
@@ -155,7 +156,7 @@ def _rank(page: Page, line: Line, printed: PrintedDate, dates: list[PrintedDate]
     column, start = line.cell_at(printed.start)
     start = max([start, *(d.end for d in dates if d.end <= printed.start)])
     words = text[start : printed.start][-_LONGEST_LABEL:]
-    if _RANGE.fullmatch(words[-1:]) and words[-3:].strip("-–— ")[-1:].isdigit():
+    if _ENDS_A_RANGE.search(words):
         return Rank.OTHER  # "Oct 16-Nov 16, 2026"
     if _PLACE.fullmatch(words) and not read_label(words.partition(",")[0]).tags - {Tag.FILLER}:
         return Rank.DATE
@@ -169,7 +170,8 @@ def _rank(page: Page, line: Line, printed: PrintedDate, dates: list[PrintedDate]
         return rank
     if _TIME.search(text):
         return Rank.TIMED
-    return Rank.OTHER if line.amounts and Tag.PAID not in label.tags else rank
+    is_in_prose = label.unknown > 3 and rank is Rank.UNLABELLED
+    return Rank.OTHER if is_in_prose or (line.amounts and Tag.PAID not in label.tags) else rank
 
 
 def _label_elsewhere(page: Page, spot: Spot) -> tuple[str, Label]:

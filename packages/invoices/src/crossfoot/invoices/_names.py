@@ -15,6 +15,7 @@ _LEGAL_FORM = 4.0
 _POSSIBLE_FORM = 2.5
 _TRADE_WORD = 2.0
 _SELLER_HEADING = 8.0
+_SENDER = 7.0
 _REGISTERED = 2.5
 _IN_SENTENCE = -2.0
 
@@ -27,6 +28,7 @@ _REGISTRATION = re.compile(
 )
 BARE_REGISTRATION = re.compile(r"\(?\s*[A-Z]{0,3}\s?\d{5,}\s?-?\s?[A-Z]?\s*\)?")
 _BANK = re.compile(r"(?i)ban(?:k|que|c[ao])\b|sparkasse")
+_LINE_SEPARATOR = re.compile(r"\s[-–—|·•●]\s")
 _MOST_PARTS = 4
 _CUT_OFF = re.compile(r"(?i)(?:&| and|\([^()]*)$")
 _SHORT_TAIL = re.compile(r"\(?[^\d()]{1,20}\)|\d{1,3}|&")
@@ -99,7 +101,9 @@ def name_at(page: Page, line: Line, spot: Spot, in_head: bool) -> Name | None:
     if company and (company.is_sure or may_be_plain or _is_imprint(line, company)):
         name = _company_name(line, parts[-1], company)
     else:
-        name = _plain_name(page, parts, text) if may_be_plain else None
+        name = (
+            _return_address(spot, text) or _plain_name(page, parts, text) if may_be_plain else None
+        )
     return None if name is None or _follows_third_party(page, parts[0]) else name
 
 
@@ -195,12 +199,23 @@ def _company_name(line: Line, spot: Spot, company: Company) -> Name | None:
     return Name(text=company.name, spot=spot, score=score, company=company, details=[])
 
 
+def _return_address(spot: Spot, printed: str) -> Name | None:
+    """The small line above a letter's address: "Name - Street 1 - 12345 Town"."""
+    name, *address = _LINE_SEPARATOR.split(printed[: 2 * LONGEST_NAME])
+    if len(address) < 2 or not POSTCODE.search(" ".join(address[1:])):
+        return None
+    label = read_label(name)
+    if not label.unknown or any(map(str.isdigit, name)) or not _may_be_name(name, label):
+        return None
+    return Name(text=name, spot=spot, score=_SENDER, company=None, details=[spot])
+
+
 def _plain_name(page: Page, parts: list[Spot], printed: str) -> Name | None:
     """A name without a legal form, which only its place at the top makes one."""
     text = _WELCOME.sub("", _without_registration(printed))
     label = read_label(text)
     is_trade = Tag.TRADE in label.tags or "&" in text
-    is_person = (Tag.ATTENTION in label.tags and parts[0].line > 1) or _PERSON.match(text)
+    is_person = (Tag.ATTENTION in label.tags and parts[0].line > 0) or _PERSON.match(text)
     is_known_words = not label.unknown and not (
         is_trade and " " in text and label.tags.isdisjoint(_NO_TRADE)
     )
@@ -246,7 +261,7 @@ def _may_be_name(text: str, label: Label) -> bool:
         is_greeting = Tag.GREETING in label.phrases[0] or Tag.INVOICE in label.tags
         if has_digits or is_greeting or not (is_trade and label.unknown):
             return False
-    if has_digits and not label.tags.isdisjoint((Tag.NUMBER, Tag.DATE)):
+    if has_digits and (not label.tags.isdisjoint((Tag.NUMBER, Tag.DATE)) or find_dates(text)):
         return False
     if not is_address(text, label):
         return True

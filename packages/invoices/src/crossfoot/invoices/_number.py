@@ -65,10 +65,12 @@ def numbers_of_other_things(line: Line) -> bool:
 def _beside_the_clock(page: Page) -> Finding[str] | None:
     """A till that labels no number prints the sale's code on the line with its date and time."""
     for line in page.lines:
-        if _CLOCK.search(line.text) and not line.amounts and find_dates(line.text):
+        if _CLOCK.search(line.text) and not line.amounts and (dates := find_dates(line.text)):
             if numbers_of_other_things(line) and "#" not in line.text:
                 continue
-            tokens = _TOKEN.findall(line.text[:_LONGEST_LINE])
+            tokens = _TOKEN.findall(
+                f"{line.text[: dates[0].start]} {line.text[dates[0].end :]}"[:_LONGEST_LINE]
+            )
             codes = [t for t in tokens if sum(map(str.isdigit, t)) >= 5 and not find_dates(t)]
             if len(codes) == 1:
                 return Finding(value=codes[0], line=line.index)

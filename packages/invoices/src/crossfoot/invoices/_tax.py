@@ -8,7 +8,7 @@ from ._figures import Figure, Role
 from ._labels import Tag
 from ._page import Page
 from ._records import Finding, Source, Standing
-from ._sums import Sums
+from ._sums import TOTALS, Sums
 from ._tax_table import TOLERANCE, TaxRow, rate_fits
 
 _MOST_TRIED = 12
@@ -36,8 +36,11 @@ def split_total(page: Page, sums: Sums, total: int) -> Split:
     ways = list(_ways_to_count_tax(sums))
     if not ways:
         return _without_tax_figure(page, sums, total)
+    # When nothing else decides, a tip or a rounding above the total is part of it.
+    line = max((f.line for f in sums.of(*TOTALS) if f.minor == total), default=0)
+    above = [f.minor for f in sums.of(Role.TIP, Role.ROUNDING) if f.line < line and f.minor]
     splits = [
-        (_split(sums, total - tip - rounding, parts, total), tip)
+        (_split(sums, total - tip - rounding, parts, total), (tip in above) + (rounding in above))
         for parts in ways
         for tip in sums.tips
         for rounding in sums.roundings
@@ -59,9 +62,9 @@ def without_total(sums: Sums) -> Split:
     )
 
 
-def _merit(split: Split, tip: int) -> tuple[bool, ...]:
+def _merit(split: Split, extras: int) -> tuple[int, ...]:
     is_printed = bool(split.net and split.net.source is Source.DOCUMENT)
-    return split.confirmed, split.adds_up, split.rate_holds, split.is_exact, tip > 0, is_printed
+    return split.confirmed, split.adds_up, split.rate_holds, split.is_exact, extras, is_printed
 
 
 def _ways_to_count_tax(sums: Sums) -> Iterator[Sequence[TaxRow]]:
@@ -121,7 +124,10 @@ def _split(sums: Sums, gross: int, rows: Sequence[TaxRow], total: int) -> Split:
     is_exact = any(net - start in sums.adjustments for start in leading)
     if stated and stated.value != net and is_exact:
         stated = None
-    objections = [f for f in starts if f.clear and not sums.leads_to(f.minor, gross)]
+    # A sum that the tax is a share of is the net sum, whatever its label.
+    taxed = [f for f in starts if vat and any(rate_fits(f.minor, vat, r) for r in sums.rates if r)]
+    firm = [f for f in starts if f.clear or f.is_net_or_total or f in taxed]
+    objections = [f for f in firm if f.minor != total and not sums.leads_to(f.minor, gross)]
     # "Net 100, VAT 20, Total 100" does not add up, even though a subtotal may include its tax.
     objections += [f for f in starts if f.clear and f.role is Role.NET and vat]
     mismatch = not adds_up and bool(objections or bases)
@@ -212,17 +218,21 @@ def _without_tax_figure(page: Page, sums: Sums, total: int) -> Split:
                 )
     if any(rates):
         return _from_rate_alone(total, rates)
-    reached = [gross for gross in grosses if any(sums.leads_to(f.minor, gross) for f in starts)]
     clear = [figure for figure in starts if figure.clear]
+    firm = clear or [f for f in starts if f.is_net_or_total or f.minor != total]
+    reached = [gross for gross in grosses if any(sums.leads_to(f.minor, gross) for f in firm)]
     if clear and not reached:
         return Split(net=_printed(clear[-1]), mismatch=True)
     is_exempt = rates == [0] or any(Tag.NO_TAX in line.label.tags for line in page.lines)
     hides_tax = any(
         not line.label.tags.isdisjoint((Tag.INCLUDING, Tag.CONTAINS)) for line in about_tax
     )
-    is_itemised = any(f.minor != total or f.clear or f.role is Role.NET for f in starts) and reached
-    if not is_exempt and (hides_tax or not is_itemised):
-        return Split() if hides_tax else _from_items(sums, grosses, total, bool(about_tax))
+    if not is_exempt and (hides_tax or not reached):
+        return (
+            Split()
+            if hides_tax
+            else _from_items(sums, grosses, total, bool(about_tax) or any(sums.rates))
+        )
     net = min(reached or [total], key=lambda g: not any(f.minor == g for f in starts))
     stated = next((figure for figure in starts if figure.minor == net), None)
     zero = Finding(value=0, source=Source.ARITHMETIC)

@@ -30,6 +30,7 @@ _MOST_NAMES = 60
 _NEIGHBOURING_LINES = 3
 _CLEAR_LEAD = 2.0
 _ENOUGH = 2.0
+_ENOUGH_FURTHER_DOWN = 6.5
 
 _IN_HEAD = 1.0
 _FIRST_NAME = 1.0
@@ -82,7 +83,9 @@ def find_seller(page: Page, parties: Parties) -> Seller | None:
     ):  # The logo names the brand; the small print has the company.
         fuller = (n for n, k in zip(names, keys, strict=True) if n.company and k.startswith(key))
         best = next(fuller, best)
-    standing = Standing.DOUBTFUL if rivals or scores[winner] < _ENOUGH else Standing.GIVEN
+    # Where the name is only a logo, some other line scores best.
+    enough = _ENOUGH if best.company or best.spot.line < _TOP_LINES else _ENOUGH_FURTHER_DOWN
+    standing = Standing.DOUBTFUL if rivals or scores[winner] < enough else Standing.GIVEN
     own = [name for name, other in zip(names, keys, strict=True) if same_name(key, other)]
     return Seller(
         name=Finding(
@@ -186,4 +189,10 @@ def _weighed(page: Page, name: Name, bonus: float, parties: Parties, earlier: li
     score += _ADDRESSED * any(
         label.phrases and Tag.ATTENTION in label.phrases[0] for label in around
     )
-    return Name(text=name.text, spot=name.spot, score=score, company=name.company, details=block)
+    return Name(
+        text=name.text,
+        spot=name.spot,
+        score=score,
+        company=name.company,
+        details=[*name.details, *block],
+    )
