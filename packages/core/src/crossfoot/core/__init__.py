@@ -24,7 +24,6 @@ from ._files import (
     MIB,
     make_private_folder,
     read_json,
-    read_reply,
     read_text,
     read_toml,
     write_private,
@@ -54,6 +53,7 @@ from ._models import (
     Usage,
 )
 from ._numerals import MULTIPLIERS, read_numeral, read_shorthand
+from ._replies import read_reply, within
 from ._search import (
     LOOKALIKES,
     Capture,
@@ -140,6 +140,7 @@ __all__ = [
     "structure",
     "unstructure",
     "web_host",
+    "within",
     "write_private",
     "writing",
 ]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import time
 import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ._convert import parse_json
-from ._errors import Cause, InputError, ServiceError
+from ._errors import Cause, InputError
 
 MIB = 1024 * 1024
 MAX_FILE_BYTES = 256 * MIB
-MAX_REPLY_BYTES = 8 * MIB
 
 
 def read_text(path: Path, *, limit: int = MAX_FILE_BYTES) -> str:
@@ -49,20 +47,6 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(read_text(path, limit=MIB))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not TOML ({error})") from None
-
-
-def read_reply(chunks: Iterable[bytes], *, deadline: float) -> bytes:
-    """Join a service's reply, unless it is too large or outlasts a `time.monotonic` deadline."""
-    body = bytearray()
-    for chunk in chunks:
-        body += chunk
-        if len(body) > MAX_REPLY_BYTES:
-            raise ServiceError(
-                f"The reply is larger than {MAX_REPLY_BYTES // MIB} MiB.", Cause.REPLY_TOO_LARGE
-            )
-        if time.monotonic() > deadline:
-            raise ServiceError("The reply did not finish in time.", Cause.TIMEOUT)
-    return bytes(body)
 
 
 @contextmanager

@@ -24,6 +24,7 @@ from crossfoot.core import (
     search_words,
     structure,
     web_host,
+    within,
 )
 
 if TYPE_CHECKING:
@@ -96,12 +97,13 @@ class _Endpoint:
     def get(self, params: dict[str, str], headers: dict[str, str] | None = None) -> _Reply:
         import httpx
 
-        deadline = time.monotonic() + self._timeout
         try:
-            with self._client.stream("GET", self._url, params=params, headers=headers) as response:
+            with self._client.stream(
+                "GET", self._url, params=params, headers=headers, extensions=within(self._timeout)
+            ) as response:
                 if response.headers.get("Content-Encoding", "identity") != "identity":
                     raise self.error("compressed its reply unasked")
-                body = read_reply(response.iter_bytes(), deadline=deadline)
+                body = read_reply(response.iter_bytes())
         except httpx.TimeoutException:
             raise self.error("did not answer in time", Cause.TIMEOUT) from None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:

@@ -1,12 +1,10 @@
 """JSON over HTTP to one checked destination."""
 
 import json
-import time
 from typing import TYPE_CHECKING, Any
 
-from crossfoot.core import Cause, InputError, ServiceError, parse_json, read_reply
+from crossfoot.core import Cause, InputError, ServiceError, parse_json, read_reply, within
 
-from ._deadline import bound_reads, deadline
 from ._destination import Destination
 
 if TYPE_CHECKING:
@@ -63,12 +61,11 @@ class Connection:
     ) -> dict[str, Any]:
         import httpx
 
-        deadline.set(time.monotonic() + timeout)
         try:
             response = self._send(method, path, content, timeout)
             try:
                 assert isinstance(response.stream, httpx.SyncByteStream)
-                body = read_reply(response.stream, deadline=deadline.get())
+                body = read_reply(response.stream)
             finally:
                 response.close()
         except httpx.TimeoutException:
@@ -103,7 +100,7 @@ class Connection:
         extensions = {
             "timeout": waits | {"connect": min(timeout, _CONNECT_SECONDS)},
             "sni_hostname": to.name,
-            "trace": bound_reads,
+            **within(timeout),
         }
         for url in self._urls[path]:
             request = httpx.Request(
