@@ -1,5 +1,7 @@
 import io
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pypdfium2
@@ -81,3 +83,22 @@ def test_a_row_of_a_turned_page_is_placed_on_the_picture_and_can_be_read_again()
 @pytest.mark.parametrize("size", [(1, 1), (40_000, 2)])
 def test_a_blank_picture_has_no_rows(size):
     assert read_document(saved(Image.new("L", size, 255), "PNG")).text.rows == ()
+
+
+WATCHED = """
+import os, sys
+def watch(event, arguments):
+    if event.startswith("socket."):
+        print(event)
+    if event == "import" and arguments[0] == "onnxruntime":
+        print("telemetry off:", os.environ.get("ORT_DISABLE_TELEMETRY"))
+sys.addaudithook(watch)
+from crossfoot.documents import read_document, text_png
+print(read_document(text_png(["Plums"])).text.text)
+"""
+
+
+def test_ocr_opens_no_socket_and_turns_telemetry_off_in_time(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    output = subprocess.check_output([sys.executable, "-c", WATCHED], text=True)
+    assert output.splitlines() == ["telemetry off: 1", "Plums"]

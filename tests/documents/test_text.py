@@ -71,8 +71,9 @@ def test_a_word_in_pieces_is_joined_and_fake_bold_is_read_once():
 
 def test_what_was_typed_into_a_form_is_read():
     typed = at(2, 5, "5.00")
-    field = f"""5 0 obj << /Subtype /Widget /FT /Tx /Rect [150 85 250 105] /F 4 /AP << /N 6 0 R >> >>
-        endobj 6 0 obj << /Subtype /Form /BBox [0 0 100 20] /Length {len(typed)} /Resources
+    field = f"""5 0 obj << /Subtype /Widget /FT /Tx /Rect [150 85 250 105] /F 4
+        /AP << /N 6 0 R >> >> endobj
+        6 0 obj << /Subtype /Form /BBox [0 0 100 20] /Length {len(typed)} /Resources
         << /Font << /F1 << /Type /Font /Subtype /Type1 /BaseFont /Courier >> >> >> >>
         stream\n{typed}\nendstream endobj"""
     form = {"catalog": "/AcroForm << /Fields [5 0 R] >>", "page": "/Annots [5 0 R]"}
