@@ -32,7 +32,9 @@ def show(title, rows):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
-    for folder in parser.parse_args().folders:
+    parser.add_argument("--held-back", action="store_true", help="also show those vendors alone")
+    arguments = parser.parse_args()
+    for folder in arguments.folders:
         fixtures, broken = load_fixtures(folder)
         started = time.perf_counter()
         [rows], unrun = evaluate(fixtures, [Reader.RULES], locale=None, scheduler=None)
@@ -40,9 +42,10 @@ def main():
         print(
             f"{folder.name}: {seconds / len(rows):.3f} s a document, {len(broken + unrun)} broken"
         )
-        held_back = {fixture.name for fixture in fixtures if is_held_back(fixture)}
         show("all", rows)
-        show("held-back vendors", [row for row in rows if row.name in held_back])
+        if arguments.held_back:
+            names = {fixture.name for fixture in fixtures if is_held_back(fixture)}
+            show("held-back vendors", [row for row in rows if row.name in names])
 
 
 if __name__ == "__main__":
