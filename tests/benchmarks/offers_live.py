@@ -13,6 +13,8 @@ from crossfoot.runner import load_settings
 from crossfoot.transport import ModelServer
 
 ARMS = ("baseline", "assisted")
+# For both tools. It holds any bundled answer, and keeps a looping model from deciding the result.
+OUTPUT_LIMIT = 400
 
 
 def show(label, run, cases, arms):
@@ -41,6 +43,7 @@ def main(model, cases, folder):
     holdouts = [row for row in rows if row["partition"] == "holdout"][:cases]
     teaching = [row for row in rows if row["partition"] == "teaching"]
     dataset = write_rows(folder / "dataset.jsonl", holdouts + teaching)
+    job = ("--dataset", dataset, "--all", "--output-limit", str(OUTPUT_LIMIT))
     python = install_peer(folder)
     # Neither tool is charged for compiling its bytecode.
     timed(python, "-c", "import httpx, httpcore, pydantic_evals.evaluators; print({})")
@@ -54,7 +57,7 @@ def main(model, cases, folder):
             server.model(model).chat(request)
 
     warm()
-    full = crossfoot(model, folder, "--dataset", dataset, "--all")
+    full = crossfoot(model, folder, *job)
     ours = show("Crossfoot, every case", full, len(holdouts), full.report["arms"])
 
     warm()
@@ -66,7 +69,7 @@ def main(model, cases, folder):
     print(f"Full run: {other.wall / full.wall:.2f} times as fast", flush=True)
 
     warm()
-    early = crossfoot(model, folder, "--dataset", dataset, "--all", "--until-decided")
+    early = crossfoot(model, folder, *job, "--until-decided")
     show("Crossfoot, until decided", early, len(early.report["cases"]), early.report["arms"])
     print(f"Until decided: {other.wall / early.wall:.2f} times as fast")
     print("Verdicts:", *(run.report["verdict"]["outcome"] for run in (full, early)))
