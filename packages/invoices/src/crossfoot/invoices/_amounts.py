@@ -32,6 +32,8 @@ _AFTER = re.compile(
     rf"(?P<percent>\s?%)|(?P<dash>[.,:][{_MINUS}]{{1,2}})?(?P<minus>[{_MINUS}](?![\w{_MINUS}]))?"
     rf"(?:\s{{0,3}}(?P<mark>{_MARK})(?![-.]?\d))?(?P<bracket>\))?"
 )
+_JOINED_BEFORE = re.compile(r"\d[-/:]")
+_JOINED_AFTER = re.compile(r"[-/:]\d")
 _PRICE = re.compile(r"\.?\s{1,3}\d+[.,]\d")
 _PERCENT = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,4})?)\s?%|(?<=[A-Za-z]\.)(\d\d?)%", re.ASCII)
 
@@ -45,8 +47,6 @@ class Amount:
     """Where its digits stand in the text."""
     mark: str | None = None
     """The currency sign or code beside it."""
-    point: str | None = None
-    """Its decimal mark."""
     after_space: Decimal | None = None
     """249.00 for "1 249,00", in case the first digits are a quantity or a rate."""
 
@@ -107,7 +107,6 @@ def find_amounts(
                 start=start,
                 end=end,
                 mark=mark,
-                point=own_point,
                 after_space=rest[0] if rest else None,
             )
         )
@@ -142,7 +141,7 @@ def _parse(printed: str, decimals: int, point: str | None) -> tuple[Decimal, str
 def _stands_alone(text: str, start: int, end: int, marks: list[str]) -> bool:
     """Whether a whole number is no part of a date, a time or a code."""
     before, after = text[max(start - 2, 0) : start], text[end : end + 2]
-    if re.search(r"\d[-/:]$", before) or re.match(r"[-/:]\d", after):
+    if _JOINED_BEFORE.match(before) or _JOINED_AFTER.match(after):
         return False
     is_glued = after[:1].isalpha() and not text.startswith(tuple(marks), end)
     return not is_glued and (bool(marks) or not before[-1:].isalpha())

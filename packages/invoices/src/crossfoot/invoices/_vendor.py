@@ -123,20 +123,29 @@ def _names(page: Page, parties: Parties) -> list[Name]:
     head = _head_length(page)
     is_first = True
     seen: set[Spot] = set()
+    addresses: set[Spot] = set()
     for line in page.lines:
         in_head = line.index < head
         if len(names) >= _MOST_NAMES:
             break
-        may_be_name = in_head and not line.amounts
+        may_be_name = (
+            in_head and not line.amounts and (line.label.unknown or Tag.TRADE in line.label.tags)
+        )
         if not (may_be_name or (line.label.unknown and find_company(line.text))):
             continue
         for spot in page.spots(line):
-            if spot in parties.buyer or not (name := name_at(page, line, spot, in_head)):
+            is_detail = spot in addresses and not find_company(page.cell(spot))
+            if (
+                is_detail
+                or spot in parties.buyer
+                or not (name := name_at(page, line, spot, in_head))
+            ):
                 continue
             if name_key(name.text) not in buyers and name.spot not in seen:
                 seen.add(name.spot)
                 bonus = _IN_HEAD * in_head + _FIRST_NAME * (is_first and in_head)
                 names.append(_weighed(page, name, bonus, parties, names))
+                addresses.update(names[-1].details if name.company and name.company.is_sure else ())
                 is_first = False
     return names
 
