@@ -47,6 +47,8 @@ class Amount:
     """Where its digits stand in the text."""
     mark: str | None = None
     """The currency sign or code beside it."""
+    point: str | None = None
+    """Its decimal mark."""
     after_space: Decimal | None = None
     """249.00 for "1 249,00", in case the first digits are a quantity or a rate."""
 
@@ -107,6 +109,7 @@ def find_amounts(
                 start=start,
                 end=end,
                 mark=mark,
+                point=own_point,
                 after_space=rest[0] if rest else None,
             )
         )
