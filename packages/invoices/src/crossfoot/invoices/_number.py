@@ -15,6 +15,7 @@ _SIGN = re.compile(r"(?i)#|№|\bn\s?[°º]|\b(?:no|nr|nro|num)(?:\.|(?=\d))")
 _TOKEN = re.compile(r"(?<![\w./-])\w(?:[\w./-]{0,38}\w)?(?![\w])")
 _PREFIX = re.compile(r"(?<![\w.-])([A-Z]{1,4}) $")
 _GROUPS = re.compile(r"(?:(?: | ?[-/] ?)[A-Z]{0,3}\d\w{0,12}){1,8}(?=$|  | [a-z])")
+_ADDRESS_LINE = re.compile(r"(?=.*\b[A-ZÀ-Ü][a-zß-ü]{2})[\w.,'-]{1,30}(?: [\w.,'-]{1,30}){1,6}")
 _CLOCK = re.compile(r"\d:\d\d")
 _NOT_A_NUMBER = re.compile(r"\d+[.,]\d\d|\d\d?")
 _KINDS = frozenset({Tag.INVOICE, Tag.CREDIT, Tag.RECEIPT, Tag.DOCUMENT, Tag.REFERENCE, Tag.NUMBER})
@@ -99,6 +100,12 @@ def _beside(page: Page, line: Line) -> Iterator[tuple[_Rank, str, int]]:
         rank = _rank(label)
         if rank is None or re.match(r"[:,]\d|\s?%", text[start : start + 2]) or _is_date(token[0]):
             continue
+        if (
+            words.endswith("  ")
+            and _is_in_an_address(text[token.start() :].partition("  ")[0])
+            and any(_under(page, line))
+        ):
+            continue
         if Tag.NUMBER not in label.tags and _NOT_A_NUMBER.fullmatch(number):
             continue
         groups = _GROUPS.match(text, start)
@@ -135,7 +142,13 @@ def _under(page: Page, line: Line) -> Iterator[tuple[_Rank, str, int]]:
 def _has_value(page: Page, spot: Spot) -> bool:
     beside = page.right(spot)
     text = page.cell(beside) if beside else ""
-    return any(map(str.isdigit, text)) and not read_label(text).tags - {Tag.FILLER, Tag.INVOICE}
+    is_code = any(map(str.isdigit, text)) and not _is_in_an_address(text)
+    return is_code and not read_label(text).tags - {Tag.FILLER, Tag.INVOICE}
+
+
+def _is_in_an_address(cell: str) -> bool:
+    """A label's neighbour may be a line of the address in the next column."""
+    return bool(_ADDRESS_LINE.fullmatch(cell)) and read_label(cell).tags <= {Tag.STREET}
 
 
 def _rank(label: Label) -> _Rank | None:

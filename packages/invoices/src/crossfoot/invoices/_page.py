@@ -68,7 +68,11 @@ class Page:
     text: str
     marks: list[str]
     """The currency signs and codes, beside an amount or not."""
-    is_ocr: bool
+    origin: TextOrigin
+
+    @property
+    def is_ocr(self) -> bool:
+        return self.origin is TextOrigin.OCR
 
     def cell(self, spot: Spot) -> str:
         return self.lines[spot.line].row.cells[spot.column].text
@@ -131,7 +135,7 @@ def read_page(document: DocumentText) -> Page:
         Line(index, row, printed, *_parse(printed, decimals, point, whole))
         for index, (row, printed) in enumerate(zip(rows, texts, strict=True))
     ]
-    return Page(lines=lines, text=text, marks=marks, is_ocr=document.origin is TextOrigin.OCR)
+    return Page(lines=lines, text=text, marks=marks, origin=document.origin)
 
 
 @remembered

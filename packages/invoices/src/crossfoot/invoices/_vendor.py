@@ -5,6 +5,8 @@ from collections import Counter
 
 from attrs import frozen
 
+from crossfoot.core import TextOrigin
+
 from ._companies import find_company
 from ._labels import Tag, read_label
 from ._misprints import repair_name
@@ -26,6 +28,8 @@ from ._records import Finding, Standing
 _HEAD_LINES = 12
 _FOOTER_LINES = 8
 _TOP_LINES = 4
+_LETTERHEAD_LINES = 7
+"""More than a page's margin, and less than lies above an envelope's window."""
 _MOST_NAMES = 60
 _NEIGHBOURING_LINES = 3
 _CLEAR_LEAD = 2.0
@@ -85,8 +89,11 @@ def find_seller(page: Page, parties: Parties) -> Seller | None:
         best = next(fuller, best)
     # Where the name is only a logo, some other line scores best.
     enough = _ENOUGH if best.company or best.spot.line < _TOP_LINES else _ENOUGH_FURTHER_DOWN
-    standing = Standing.DOUBTFUL if rivals or scores[winner] < enough else Standing.GIVEN
     own = [name for name, other in zip(names, keys, strict=True) if same_name(key, other)]
+    is_doubtful = rivals or scores[winner] < enough
+    if len(own) == 1 and not _owns(best.text, key, domains):
+        is_doubtful = is_doubtful or _may_be_the_addressee(page, parties, best, names)
+    standing = Standing.DOUBTFUL if is_doubtful else Standing.GIVEN
     return Seller(
         name=Finding(
             value=repair_name(best.text) if page.is_ocr else best.text,
@@ -98,6 +105,20 @@ def find_seller(page: Page, parties: Parties) -> Seller | None:
         + [name.company.after for name in own if name.company],
         candidates=[key, *rivals],
     )
+
+
+def _may_be_the_addressee(page: Page, parties: Parties, best: Name, names: list[Name]) -> bool:
+    """A text layer leaves a logo out, so a letter's only name and address may be the buyer's."""
+    box = page.lines[best.spot.line].row.box
+    is_under_a_logo = box is not None and box.y > _LETTERHEAD_LINES * box.height
+    if page.origin is not TextOrigin.PDF or not is_under_a_logo or parties.buyer or best.is_headed:
+        return False
+    addressed = [name for name in names if any(identifies(page, s) for s in name.details[:2])]
+    of_a_seller = (Tag.REGISTRATION, Tag.CONTACT, Tag.TAX_ID)
+    details = [page.label(spot) for spot in best.details]
+    is_bare = all(label.tags.isdisjoint(of_a_seller) for label in details)
+    is_more_than_a_name = best.company is not None and bool(best.company.after.strip(" ."))
+    return addressed == [best] and is_bare and not is_more_than_a_name
 
 
 def _competes(name: Name, best: Name) -> bool:
@@ -179,7 +200,9 @@ def _weighed(page: Page, name: Name, bonus: float, parties: Parties, earlier: li
     score += _SELLER_DETAILS * has_details
     # A second address under a letterhead is the one that shows in the envelope's window.
     follows_letterhead = any(
-        name.spot not in other.details and any(identifies(page, s) for s in other.details[:2])
+        name.spot not in other.details
+        and name.spot.line > other.spot.line
+        and any(identifies(page, s) for s in other.details[:2])
         for other in earlier[:3]
     )
     score += _SECOND_ADDRESS * (follows_letterhead and not has_details and not is_footer)
