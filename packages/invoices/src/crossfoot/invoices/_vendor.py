@@ -142,7 +142,7 @@ def _names(page: Page, parties: Parties) -> list[Name]:
     names = [name for block in parties.seller_blocks if (name := headed_name(page, block, parties))]
     buyers = {name_key(c.name) for s in parties.buyer if (c := find_company(page.cell(s)))}
     head = _head_length(page)
-    is_first = True
+    first_line: int | None = None
     seen: set[Spot] = set()
     addresses: set[Spot] = set()
     for line in page.lines:
@@ -164,10 +164,11 @@ def _names(page: Page, parties: Parties) -> list[Name]:
                 continue
             if name_key(name.text) not in buyers and name.spot not in seen:
                 seen.add(name.spot)
+                is_first = first_line is None or (first_line == line.index and bool(name.company))
+                first_line = line.index if first_line is None else first_line
                 bonus = _IN_HEAD * in_head + _FIRST_NAME * (is_first and in_head)
                 names.append(_weighed(page, name, bonus, parties, names))
                 addresses.update(names[-1].details if name.company and name.company.is_sure else ())
-                is_first = False
     return names
 
 
