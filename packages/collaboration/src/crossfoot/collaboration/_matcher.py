@@ -18,6 +18,8 @@ _VERIFIED = 0.88
 _ABSENT, _ABSENT_PER_UNPRINTED = 3.0, 0.15
 """The score of "a product that was not found". The more of the best title went unprinted, the
 likelier it is that the line means a relative of it."""
+_PARTLY_EXPLAINED = 0.5
+"""A token that the best title leaves over may name another product, however far ahead it is."""
 _EQUAL_FIT = 1.5
 _SUPPORTING = 3.0
 
@@ -70,7 +72,7 @@ def rank(lines: Mapping[Line, Sequence[str]], products: Sequence[Sequence[Title]
         return Candidate(
             title=fit.title.hit.title,
             url=fit.title.hit.url,
-            confidence=round(share, 3),
+            confidence=round(share if is_explained else share * _PARTLY_EXPLAINED, 3),
             verified=fit is best and is_explained and bool(source_ids) and share >= _VERIFIED,
             support=fit.support(),
             source_ids=source_ids,
