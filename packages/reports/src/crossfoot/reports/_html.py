@@ -39,7 +39,7 @@ def _environment() -> "Environment":
 
 def _plot_positions(verdict: Verdict) -> dict[str, float]:
     """Percentages along an axis that has zero in its middle."""
-    reach = max(abs(verdict.low), abs(verdict.high), 2 * verdict.margin, 0.01) * 1.2
+    reach = max(abs(verdict.low), abs(verdict.high), 2 * verdict.margin, 0.01) * 1.35
     marks = {
         "low": verdict.low,
         "high": verdict.high,
