@@ -115,8 +115,12 @@ class DocumentError(CrossfootError):
 def require_extra(module: str, *, package: str, extra: str) -> None:
     """Say how to install `crossfoot-<package>[<extra>]` unless `module` can be imported."""
     if find_spec(module) is None:
+        from importlib.metadata import version
+
+        # With the installed version, the installer keeps our package and fetches only the extra.
+        name = f"crossfoot-{package}"
         raise InputError(
-            f"This needs the '{extra}' extra. In a Crossfoot checkout, run: "
-            f"uv pip install './packages/{package}[{extra}]'",
+            f"This needs the '{extra}' extra. To add it, run: "
+            f"uv pip install '{name}[{extra}]=={version(name)}'",
             Cause.MISSING_EXTRA,
         )
