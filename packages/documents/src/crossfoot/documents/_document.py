@@ -142,7 +142,8 @@ def _picture(pages: "Pdf | Photo", number: int) -> "Image":
 
 
 def _scan(picture: "Image", number: int) -> "Scan":
-    for module in ("rapidocr", "onnxruntime", "cv2"):
+    # Not cv2, which rapidocr brings: looking for it fails while another thread imports it.
+    for module in ("rapidocr", "onnxruntime"):
         require_extra(module, package="documents", extra="ocr")
     from ._ocr import scan_page
 
