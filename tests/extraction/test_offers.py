@@ -252,7 +252,10 @@ def test_the_bundled_example_replays_with_no_socket_and_no_unnamed_env_file(monk
     monkeypatch.setattr(socket, "socket", None)
     result = run_cli("extraction", "offers", "--json")
     report = result.json
-    assert (result.status, report["replayed"], report["model"]["name"]) == (0, True, "smollm2:1.7b")
+    assert (report["replayed"], report["model"]["name"]) == (True, "smollm2:1.7b")
+    # The recorded model ran on to the output limit once, without examples.
+    assert (result.status, report["status"]) == (1, "completed_with_failures")
+    assert [arm["failures"] for arm in report["arms"].values()] == [1, 0]
     assert min(report["verdict"]["cases"], report["dataset"]["examples"]) >= 40
     assert "bundled example" in result.stderr
     assert "replay" in run_cli("extraction", "offers").stdout
