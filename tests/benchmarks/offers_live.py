@@ -39,7 +39,9 @@ def show(label, run, cases, arms):
 def main(model, cases, folder):
     settings = load_settings(os.environ)
     host = settings.ollama_host or "127.0.0.1:11434"
-    rows = [json.loads(line) for line in BUNDLED.read_text().splitlines()]
+    # The message that the example leaves out is the slowest, so it belongs in a timing.
+    text = BUNDLED.with_name("runaway.jsonl").read_text() + BUNDLED.read_text()
+    rows = [json.loads(line) for line in text.splitlines()]
     holdouts = [row for row in rows if row["partition"] == "holdout"][:cases]
     teaching = [row for row in rows if row["partition"] == "teaching"]
     dataset = write_rows(folder / "dataset.jsonl", holdouts + teaching)
@@ -84,7 +86,7 @@ def main(model, cases, folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="smollm2:1.7b")
-    parser.add_argument("--cases", type=int, default=40, help="how many bundled holdouts")
+    parser.add_argument("--cases", type=int, default=44, help="how many bundled holdouts")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         main(arguments.model, arguments.cases, Path(scratch))

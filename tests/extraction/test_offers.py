@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.cli import run_cli
+from support.cli import ROOT, run_cli
 from support.reviews import execute, review, store_reviews, write_lines
 
 
@@ -253,9 +253,18 @@ def test_the_bundled_example_replays_with_no_socket_and_no_unnamed_env_file(monk
     result = run_cli("extraction", "offers", "--json")
     report = result.json
     assert (report["replayed"], report["model"]["name"]) == (True, "smollm2:1.7b")
-    # The recorded model ran on to the output limit once, without examples.
-    assert (result.status, report["status"]) == (1, "completed_with_failures")
-    assert [arm["failures"] for arm in report["arms"].values()] == [1, 0]
+    assert (result.status, report["status"]) == (0, "completed")
     assert min(report["verdict"]["cases"], report["dataset"]["examples"]) >= 40
     assert "bundled example" in result.stderr
     assert "replay" in run_cli("extraction", "offers").stdout
+
+
+def test_a_real_answer_that_never_ends_stays_in_the_denominators():
+    folder = ROOT / "fixtures" / "offers"
+    rows = [(folder / name).read_text() for name in ("dataset.jsonl", "runaway.jsonl")]
+    Path("all.jsonl").write_text("".join(rows))
+    arguments = "--dataset", "all.jsonl", "--fields", "phones", "--all", "--replay", folder
+    result = run_cli("extraction", "offers", *arguments, "--json")
+    assert (result.status, result.json["status"]) == (1, "completed_with_failures")
+    baseline = result.json["arms"]["baseline"]
+    assert (baseline["failures"], baseline["cases"], round(baseline["f1"], 3)) == (1, 44, 0.550)
