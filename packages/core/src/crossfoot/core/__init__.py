@@ -22,6 +22,7 @@ from ._excerpts import (
 )
 from ._files import (
     MIB,
+    decode_text,
     make_private_folder,
     read_json,
     read_text,
@@ -120,6 +121,7 @@ __all__ = [
     "TokenSupport",
     "Usage",
     "column_key",
+    "decode_text",
     "digest",
     "fold_for_search",
     "fold_text",

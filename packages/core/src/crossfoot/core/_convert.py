@@ -22,7 +22,8 @@ def parse_json(text: str | bytes, where: str) -> Any:
     """Parse JSON, refusing NaN, repeated keys and nesting past `MAX_JSON_DEPTH`."""
     try:
         data = json.loads(text, object_pairs_hook=_without_repeats, parse_constant=_no_constant)
-        _check_depth(data)
+        if _brackets(text) > MAX_JSON_DEPTH:
+            _check_depth(data)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, " if "\n" in error.doc.strip() else ""
         raise InputError(f"{where}, {place}column {error.colno}: not JSON ({error.msg})") from None
@@ -73,6 +74,12 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _no_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a JSON number")
+
+
+def _brackets(text: str | bytes) -> int:
+    if isinstance(text, bytes):
+        return text.count(b"[") + text.count(b"{")
+    return text.count("[") + text.count("{")
 
 
 def _check_depth(data: object) -> None:

@@ -31,10 +31,17 @@ def read_text(path: Path, *, limit: int = MAX_FILE_BYTES) -> str:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     try:
+        return decode_text(data)
+    except InputError as error:
+        raise InputError(f"{path}, {error}") from None
+
+
+def decode_text(data: bytes | bytearray) -> str:
+    try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: the encoding is not UTF-8; save as UTF-8") from None
+        raise InputError(f"line {line}: the encoding is not UTF-8; save as UTF-8") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

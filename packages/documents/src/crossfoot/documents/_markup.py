@@ -1,11 +1,18 @@
 """Rows from plain text and HTML."""
 
-import json
 import re
 from collections import Counter
 from html.parser import HTMLParser
 
-from crossfoot.core import MIB, Cause, DocumentError, DocumentText, TextOrigin
+from crossfoot.core import (
+    MIB,
+    Cause,
+    DocumentError,
+    DocumentText,
+    InputError,
+    TextOrigin,
+    decode_text,
+)
 
 from ._source import MAX_CHARACTERS
 
@@ -42,12 +49,9 @@ def html_text(data: bytes) -> DocumentText:
 
 def _decode(data: bytes) -> str:
     try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise DocumentError(
-            f"line {line}: the encoding is not UTF-8; save as UTF-8", Cause.SOURCE_UNSUPPORTED
-        ) from None
+        text = decode_text(data)
+    except InputError as error:
+        raise DocumentError(str(error), Cause.SOURCE_UNSUPPORTED) from None
     if "\0" in text:
         raise DocumentError("not text, a PDF or an image", Cause.SOURCE_UNSUPPORTED)
     return text

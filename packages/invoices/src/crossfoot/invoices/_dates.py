@@ -8,6 +8,7 @@ from attrs import frozen
 
 from ._data import languages
 from ._labels import fold
+from ._memo import remembered
 
 _YEARS = range(1990, 2100)
 _TIME = r"\d\d?:\d\d"
@@ -53,6 +54,11 @@ class PrintedDate:
 
 def find_dates(text: str, /, *, compact: bool = False) -> list[PrintedDate]:
     """The dates in one line. `compact` also takes eight bare digits, as after a date's label."""
+    return list(_dates_in(text, compact))
+
+
+@remembered
+def _dates_in(text: str, compact: bool) -> list[PrintedDate]:
     text = text.replace("0ct", "Oct")  # As OCR reads it.
     if not _MAY_HOLD_A_DATE.search(text):
         return []
