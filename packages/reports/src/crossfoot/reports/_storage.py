@@ -101,12 +101,21 @@ def report_json(run_id: str, report: object, summary: Summary) -> str:
 def save_report(
     folder: Path, report: object, summary: Summary, page: Iterable[str] | None = None
 ) -> None:
-    """Write `summary.md`, `report.html` and, last of all, `report.json`."""
+    """Write `summary.md`, `report.html` and, last of all, `report.json`; or leave none of them."""
     from ._html import render_html
 
-    write_private(folder / "summary.md", render_markdown(summary))
-    write_private(folder / "report.html", render_html(summary) if page is None else page)
-    write_private(folder / "report.json", report_json(folder.name, report, summary))
+    contents = {
+        "summary.md": render_markdown(summary),
+        "report.html": render_html(summary) if page is None else page,
+        "report.json": report_json(folder.name, report, summary),
+    }
+    try:
+        for name, content in contents.items():
+            write_private(folder / name, content)
+    except BaseException:
+        for name in contents:
+            (folder / name).unlink(missing_ok=True)
+        raise
 
 
 def show_report(
