@@ -2,7 +2,7 @@
 set positional-arguments
 
 root := quote(justfile_directory())
-run := "uv run --project " + root
+run := "uv run --no-compile-bytecode --project " + root
 
 # List the recipes
 default:
