@@ -71,6 +71,8 @@ def render_receipts_html(report: ReceiptsReport, summary: Summary, folder: Path)
 def _notices(report: ReceiptsReport, models: _Arms) -> Iterator[str]:
     if report.replay_of:
         yield f"This is a replay of {report.replay_of}: recorded answers, and no network."
+    if report.baseline.name == report.candidate.name and report.candidate.reused_calls:
+        yield "Both arms are one model, so each answer was asked for once and they must tie."
     if report.text_only:
         yield "Text only: neither model saw an image."
     if len(report.cases) < report.planned_cases:
