@@ -19,7 +19,7 @@ def start(app, command, **options):
 
 
 @pytest.mark.parametrize(("app", "command"), COMMANDS)
-def test_a_disk_that_fills_leaves_no_report_and_claims_nothing(app, command):
+def test_a_disk_that_fills_is_an_error_and_leaves_no_report(app, command):
     process = start(
         app, command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
     )
@@ -27,7 +27,7 @@ def test_a_disk_that_fills_leaves_no_report_and_claims_nothing(app, command):
     assert process.returncode == 2
     assert "Cannot write" in stderr
     assert "Traceback" not in stderr
-    assert "completed" not in stdout
+    assert "Report:" not in stdout
     assert not [*Path().glob("runs/*/report.*"), *Path().glob("runs/*/.*")]
 
 
