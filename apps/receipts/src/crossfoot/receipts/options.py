@@ -16,12 +16,9 @@ Scheduler = Annotated[str | None, Option(help="A Dask scheduler, in place of loc
 Backend = Annotated[str | None, Option(help="ollama (default), or openai for vLLM, llama-server.")]
 Timeout = Annotated[float, Option(min=0.001, max=86400, help="Seconds to wait for one request.")]
 ContextSize = Annotated[int, Option(min=256, help="The model's context, in tokens.")]
-OutputLimit = Annotated[int, Option(min=1, help="The most tokens in one answer.")]
 Concurrency = Annotated[int, Option(min=1, max=64, help="Requests at once, if the server batches.")]
 
-Margin = Annotated[float, Option(min=0, max=0.99, help="Differences within this are equivalent.")]
 UntilDecided = Annotated[bool, Option("--until-decided", help="Stop once the verdict is clear.")]
-Seed = Annotated[int, Option(help="Seeds the order of the cases for --until-decided.")]
 AgainstReport = Annotated[Path | None, Option("--against", help="An earlier run to compare with.")]
 
 DEFAULT_ENV_FILE = Path(".env.dev")

@@ -12,7 +12,7 @@ from crossfoot.core import Box, Cause, InputError, ItemEvidence, column_key
 from ._database import Database, Snapshot
 from ._queries import Statement, parse_queries, replace_queries
 from ._readings import readings_of
-from ._receipts import OcrLine, OcrPass, StoredItem, StoredReceipt, bundled_sql
+from ._receipts import OcrLine, OcrPass, StoredItem, StoredReceipt, bundled_sql, in_dialect
 
 _BOX = ("x", "y", "width", "height")
 _COLUMNS = {
@@ -53,7 +53,7 @@ def load_evidence(
 def load_receipts(url: str) -> list[StoredReceipt]:
     """The newest receipt of each filename, in a database with the default schema."""
     with Database(url) as database, database.snapshot() as snapshot:
-        sql = _ALL_FILENAMES.replace("budget.", "" if database.dialect == "sqlite" else "budget.")
+        sql = in_dialect(_ALL_FILENAMES, database.dialect)
         rows = snapshot.rows(Statement(name="filenames", sql=sql), ["receipt_filename"])
         reader = _Reader(snapshot, _statements(database.dialect, None))
         return [reader.receipts(row["receipt_filename"])[0] for row in rows]

@@ -78,8 +78,12 @@ class StoredReceipt:
 
 
 def bundled_sql(name: str, dialect: str) -> str:
-    text = (files(__package__) / "sql" / name).read_text(encoding="utf-8")
-    return text.replace("budget.", "") if dialect == "sqlite" else text
+    return in_dialect((files(__package__) / "sql" / name).read_text(encoding="utf-8"), dialect)
+
+
+def in_dialect(sql: str, dialect: str) -> str:
+    """SQLite has no schemas, so there the default tables have no prefix."""
+    return sql.replace("budget.", "") if dialect == "sqlite" else sql
 
 
 def _agreement(computed: Decimal, printed: Decimal) -> CheckResult:

@@ -2,7 +2,7 @@
 
 from ._clairic import Clairic
 from ._live import LiveModel
-from ._recordings import RecordedModel, Recordings, request_key
+from ._recordings import RecordedModel, Recordings
 from ._server import ModelServer
 
 __all__ = [
@@ -11,5 +11,4 @@ __all__ = [
     "ModelServer",
     "RecordedModel",
     "Recordings",
-    "request_key",
 ]
