@@ -1,148 +1,18 @@
 """Records, protocols and strict parsing that the Crossfoot packages share."""
+# ruff: noqa: F403
 
-from ._convert import digest, parse_json, structure, unstructure
-from ._documents import Box, Cell, DocumentText, Reread, Row, TextOrigin
-from ._errors import (
-    Cause,
-    CrossfootError,
-    DocumentError,
-    Failure,
-    InputError,
-    ServiceError,
-    require_extra,
-)
-from ._evidence import CheckResult, ItemEvidence, Reading
-from ._excerpts import (
-    MAX_EXCERPT_CHARACTERS,
-    MAX_ITEMS,
-    FieldValue,
-    Label,
-    ReviewedExcerpt,
-    fold_text,
-)
-from ._files import (
-    MIB,
-    decode_text,
-    make_private_folder,
-    read_json,
-    read_text,
-    read_toml,
-    write_private,
-    writing,
-)
-from ._identification import (
-    Candidate,
-    CitationReview,
-    Decision,
-    Identification,
-    ModelAttempt,
-    ReviewReason,
-    SearchAttempt,
-    Stage,
-    TokenSupport,
-)
-from ._journal import Journal
-from ._models import (
-    ChatReply,
-    ChatRequest,
-    Image,
-    Message,
-    Model,
-    ModelIdentity,
-    ModelLimits,
-    Sampling,
-    Usage,
-)
-from ._numerals import MULTIPLIERS, read_numeral, read_shorthand
-from ._replies import read_reply, within
-from ._search import (
-    LOOKALIKES,
-    Capture,
-    Hit,
-    Listing,
-    Query,
-    Search,
-    fold_for_search,
-    is_on_site,
-    product_name,
-    search_words,
-    web_host,
-)
-from ._tables import Table, column_key, parse_table
-from ._text import printable
-
-__all__ = [
-    "LOOKALIKES",
-    "MAX_EXCERPT_CHARACTERS",
-    "MAX_ITEMS",
-    "MIB",
-    "MULTIPLIERS",
-    "Box",
-    "Candidate",
-    "Capture",
-    "Cause",
-    "Cell",
-    "ChatReply",
-    "ChatRequest",
-    "CheckResult",
-    "CitationReview",
-    "CrossfootError",
-    "Decision",
-    "DocumentError",
-    "DocumentText",
-    "Failure",
-    "FieldValue",
-    "Hit",
-    "Identification",
-    "Image",
-    "InputError",
-    "ItemEvidence",
-    "Journal",
-    "Label",
-    "Listing",
-    "Message",
-    "Model",
-    "ModelAttempt",
-    "ModelIdentity",
-    "ModelLimits",
-    "Query",
-    "Reading",
-    "Reread",
-    "ReviewReason",
-    "ReviewedExcerpt",
-    "Row",
-    "Sampling",
-    "Search",
-    "SearchAttempt",
-    "ServiceError",
-    "Stage",
-    "Table",
-    "TextOrigin",
-    "TokenSupport",
-    "Usage",
-    "column_key",
-    "decode_text",
-    "digest",
-    "fold_for_search",
-    "fold_text",
-    "is_on_site",
-    "make_private_folder",
-    "parse_json",
-    "parse_table",
-    "printable",
-    "product_name",
-    "read_json",
-    "read_numeral",
-    "read_reply",
-    "read_shorthand",
-    "read_text",
-    "read_toml",
-    "require_extra",
-    "search_words",
-    "structure",
-    "unstructure",
-    "web_host",
-    "within",
-    "write_private",
-    "writing",
-]
+from ._convert import *
+from ._documents import *
+from ._errors import *
+from ._evidence import *
+from ._excerpts import *
+from ._files import *
+from ._identification import *
+from ._journal import *
+from ._models import *
+from ._numerals import *
+from ._profile import *
+from ._replies import *
+from ._search import *
+from ._tables import *
+from ._text import *

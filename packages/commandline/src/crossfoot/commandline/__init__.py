@@ -1,0 +1,1 @@
+"""What the two Crossfoot apps share of their command lines."""

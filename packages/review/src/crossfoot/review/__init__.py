@@ -1,0 +1,1 @@
+"""A page on loopback where a person labels cases and corrects documents."""
