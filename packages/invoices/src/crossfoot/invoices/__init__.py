@@ -1,7 +1,8 @@
 """Read an invoice's header fields, and decide whether a person must review it."""
 
-from ._amounts import Amount, find_amounts
-from ._answers import (
+from . import _items
+from ._items import *  # noqa: F403
+from ._model.answers import (
     Answer,
     ask_clairic,
     ask_model,
@@ -10,13 +11,12 @@ from ._answers import (
     parse_clairic,
     parse_reply,
 )
-from ._dates import PrintedDate, find_dates
-from ._items import Receipt, read_receipt
-from ._items_table import LineItem, names_a_product
-from ._money import decimals_of
-from ._places import date_order_of
 from ._reader import read_invoice, unreadable
 from ._records import FIELDS, Finding, Invoice, Reader, Reason, Source, Standing
+from ._text.amounts import Amount, find_amounts
+from ._text.dates import PrintedDate, find_dates
+from ._text.money import decimals_of
+from ._text.places import date_order_of
 
 __all__ = [
     "FIELDS",
@@ -24,11 +24,9 @@ __all__ = [
     "Answer",
     "Finding",
     "Invoice",
-    "LineItem",
     "PrintedDate",
     "Reader",
     "Reason",
-    "Receipt",
     "Source",
     "Standing",
     "ask_clairic",
@@ -39,10 +37,9 @@ __all__ = [
     "decimals_of",
     "find_amounts",
     "find_dates",
-    "names_a_product",
     "parse_clairic",
     "parse_reply",
     "read_invoice",
-    "read_receipt",
     "unreadable",
 ]
+__all__ += _items.__all__

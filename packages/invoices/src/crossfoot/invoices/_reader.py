@@ -4,15 +4,15 @@ from attrs import evolve
 
 from crossfoot.core import Cause, CrossfootError, DocumentText, Model, Reread, TextOrigin
 
-from ._answers import Answer, ask_model
-from ._page import read_page
-from ._places import DateOrder, date_order_of
+from ._decide.review import decide
+from ._decide.second_look import look_again
+from ._layout.page import read_page
+from ._model.answers import Answer, ask_model
+from ._model.witness import hear
 from ._records import Invoice, Reader, Reason
-from ._review import decide
 from ._rules import Evidence, read_by_rules
-from ._second_look import look_again
-from ._tax import Split
-from ._witness import hear
+from ._text.places import DateOrder, date_order_of
+from ._totals.tax import Split
 
 MAX_CHARACTERS = 2_000_000
 MAX_ROWS = 20_000

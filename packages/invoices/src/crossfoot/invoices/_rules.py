@@ -4,21 +4,21 @@ from functools import cache
 
 from attrs import evolve, frozen
 
-from ._currency import Countries, find_currency, has_unknown_currency, is_till_receipt
-from ._figures import Role
-from ._issue_date import PageDate, find_issue_date, page_dates
-from ._kind import Kind, find_kind
-from ._labels import Tag
-from ._money import countries_using, decimals_of
-from ._number import find_number
-from ._page import Page
-from ._parties import Parties, find_parties
-from ._places import DateOrder, date_order_in, find_countries
+from ._fields.currency import Countries, find_currency, has_unknown_currency, is_till_receipt
+from ._fields.issue_date import PageDate, find_issue_date, page_dates
+from ._fields.number import find_number
+from ._fields.vendor import Seller, find_seller
+from ._layout.kind import Kind, find_kind
+from ._layout.page import Page
+from ._layout.parties import Parties, find_parties
 from ._records import Finding, Invoice, Reason, Source, Standing
-from ._sums import TOTALS, Sums, find_sums
-from ._tax import Split
-from ._total import find_total
-from ._vendor import Seller, find_seller
+from ._text.labels import Tag
+from ._text.money import countries_using, decimals_of
+from ._text.places import DateOrder, date_order_in, find_countries
+from ._totals.figures import Role
+from ._totals.sums import TOTALS, Sums, find_sums
+from ._totals.tax import Split
+from ._totals.total import find_total
 
 _LETTERHEAD_LINES = 12
 _FOREIGN_LABELS = 3

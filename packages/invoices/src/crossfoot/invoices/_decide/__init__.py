@@ -1,0 +1,1 @@
+"""Whether a person must review a document."""

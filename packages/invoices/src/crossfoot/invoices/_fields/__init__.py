@@ -1,0 +1,1 @@
+"""The fields that name a document: its vendor, number, date and currency."""

@@ -1,0 +1,6 @@
+"""The purchases that a receipt lists."""
+
+from .receipt import Receipt, read_receipt
+from .table import LineItem, names_a_product
+
+__all__ = ["LineItem", "Receipt", "names_a_product", "read_receipt"]

@@ -1,0 +1,187 @@
+"""A document's rows, each parsed once, and the way from a cell to its neighbours."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from attrs import define, evolve, frozen
+
+from crossfoot.core import Box, DocumentText, Row, TextOrigin
+
+from .._text.amounts import Amount, find_amounts, find_rates
+from .._text.labels import Label, Tag, read_label
+from .._text.memo import remembered
+from .._text.money import currencies_of, decimals_of, find_marks
+
+_DIGIT = re.compile(r"\d")
+_MAY_BE_MONEY = re.compile(r"[.,'’:][\d–-]")
+_DECIMALS = re.compile(r"\d([.,])\d\d(\d?)(?![\d%]|[.,]\d| %)")
+_SIGN = re.compile(r"[$£¥￥円元฿₠-₿]|zł")
+_HEADINGS = (Tag.CURRENCY, Tag.COLUMN)
+_ALIGNED = 0.01
+_WIDE_GAP = 5
+"""In characters."""
+_ROWS_APART = 3
+_MOST_COLUMNS = 24
+
+
+@define
+class Line:
+    index: int
+    row: Row
+    text: str
+    label: Label
+    """Of all its words together."""
+    has_digits: bool
+    amounts: Sequence[Amount]
+    rates: Sequence[int]
+
+    def cell_at(self, offset: int) -> tuple[int, int]:
+        """The column of a character of `text`, and where that cell starts."""
+        start = 0
+        for column, cell in enumerate(self.row.cells[:_MOST_COLUMNS]):
+            if offset < start + len(cell.text) + 2:
+                return column, start
+            start += len(cell.text) + 2
+        return len(self.row.cells) - 1, offset
+
+    def is_far_from_next(self, column: int) -> bool:
+        """Whether a cell and the next one are too far apart to be one label."""
+        left, right = self.row.cells[column : column + 2]
+        if left.box is None or right.box is None or not left.text:
+            return False
+        return right.box.x - left.box.x - left.box.width > _WIDE_GAP * left.box.width / len(
+            left.text
+        )
+
+
+class Spot(NamedTuple):
+    line: int
+    column: int
+
+
+@frozen(kw_only=True)
+class Page:
+    lines: list[Line]
+    text: str
+    marks: list[str]
+    """The currency signs and codes, beside an amount or not."""
+    origin: TextOrigin
+
+    @property
+    def is_ocr(self) -> bool:
+        return self.origin is TextOrigin.OCR
+
+    def cell(self, spot: Spot) -> str:
+        return self.lines[spot.line].row.cells[spot.column].text
+
+    def label(self, spot: Spot) -> Label:
+        line = self.lines[spot.line]
+        return line.label if len(line.row.cells) == 1 else read_label(self.cell(spot))
+
+    def spots(self, line: Line) -> list[Spot]:
+        if len(line.row.cells) == 1:
+            return [Spot(line.index, 0)]
+        return [Spot(line.index, n) for n in range(min(len(line.row.cells), _MOST_COLUMNS))]
+
+    def right(self, spot: Spot) -> Spot | None:
+        has_next = spot.column + 1 < len(self.lines[spot.line].row.cells)
+        return Spot(spot.line, spot.column + 1) if has_next else None
+
+    def below(self, spot: Spot) -> Spot | None:
+        return self._neighbour(spot, 1)
+
+    def above(self, spot: Spot) -> Spot | None:
+        return self._neighbour(spot, -1)
+
+    def column_under(self, spot: Spot, limit: int) -> Iterator[Spot]:
+        for _ in range(limit):
+            if (lower := self.below(spot)) is None:
+                return
+            yield (spot := lower)
+
+    def _neighbour(self, spot: Spot, step: int) -> Spot | None:
+        row = self.lines[spot.line].row
+        box = row.cells[spot.column].box
+        # Text in another column can stand between two rows of this one.
+        for index in range(spot.line + step, spot.line + step * (_ROWS_APART + 1), step):
+            if not 0 <= index < len(self.lines) or self.lines[index].row.page != row.page:
+                return None
+            cells = self.lines[index].row.cells
+            if box is None:
+                is_aligned = len(cells) == len(row.cells) or spot.column == 0
+                return Spot(index, spot.column) if is_aligned else None
+            overlaps = [_overlap(box, cell.box) for cell in cells[:_MOST_COLUMNS]]
+            if (most := max(overlaps)) > -_ALIGNED:
+                return Spot(index, overlaps.index(most))
+        return None
+
+
+def read_page(document: DocumentText) -> Page:
+    rows = [row for row in document.rows if row.cells]
+    texts = [row.text for row in rows]
+    text = "\n".join(texts)
+    if not unicodedata.is_normalized("NFC", text):
+        return read_page(evolve(document, rows=tuple(map(_composed, rows))))
+    marks = [mark for printed in texts for mark in _marks(printed)]
+    usual = Counter(marks).most_common(1)
+    decimals = decimals_of(currencies_of(usual[0][0])[0] if usual else None)
+    point = _decimal_mark(text) if decimals == 2 else None
+    # Where nothing has decimals, as in yen, a bare whole number may be money too.
+    whole = not decimals or not _DECIMALS.search(text)
+    lines = [
+        Line(index, row, printed, *_parse(printed, decimals, point, whole))
+        for index, (row, printed) in enumerate(zip(rows, texts, strict=True))
+    ]
+    return Page(lines=lines, text=text, marks=marks, origin=document.origin)
+
+
+@remembered
+def _parse(
+    text: str, decimals: int, point: str | None, whole: bool
+) -> tuple[Label, bool, Sequence[Amount], Sequence[int]]:
+    label = read_label(text)
+    if not _DIGIT.search(text):
+        return label, False, (), ()
+    whole = whole and label.names_a_sum
+    may_hold_money = whole or _MAY_BE_MONEY.search(text) or _marks(text)
+    amounts = (
+        find_amounts(text, decimals=decimals, point=point, whole=whole) if may_hold_money else ()
+    )
+    return label, True, tuple(amounts), tuple(find_rates(text))
+
+
+@remembered
+def _marks(text: str) -> tuple[str, ...]:
+    """A line's currencies. In a name or an address, "BHD" and "SEK" are something else."""
+    label = read_label(text)
+    if not (label.names_a_currency or _SIGN.search(text)):
+        return ()
+    is_about_money = not label.unknown or label.names_a_sum or not label.tags.isdisjoint(_HEADINGS)
+    is_priced = _DECIMALS.search(text)
+    return tuple(
+        mark
+        for mark in find_marks(text)
+        if is_about_money or not mark.isalpha() or (is_priced and mark.lower() != "fr")
+    )
+
+
+def _composed(row: Row) -> Row:
+    """The row with each accent as part of its letter, which some systems store apart."""
+    cells = (evolve(cell, text=unicodedata.normalize("NFC", cell.text)) for cell in row.cells)
+    return evolve(row, cells=tuple(cells))
+
+
+def _decimal_mark(text: str) -> str | None:
+    """The mark that stands before two digits more often than before three."""
+    counts = Counter((mark, bool(third)) for mark, third in _DECIMALS.findall(text))
+    point = max(".,", key=lambda mark: counts[mark, False])
+    return point if counts[point, False] > counts[point, True] else None
+
+
+def _overlap(box: Box, other: Box | None) -> float:
+    if other is None:
+        return -1
+    return min(box.x + box.width, other.x + other.width) - max(box.x, other.x)

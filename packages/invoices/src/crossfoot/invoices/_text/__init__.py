@@ -1,0 +1,1 @@
+"""Words, amounts and dates, read from a line of text alone."""

@@ -1,0 +1,268 @@
+"""What the words of a label mean, in any of the languages under data/labels."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from enum import StrEnum, auto
+from functools import cache, lru_cache
+
+from attrs import frozen
+
+from .._data import data_table, languages
+from .memo import remembered
+from .money import is_currency_word, is_wordlike
+
+
+class Tag(StrEnum):
+    TOTAL = auto()
+    GRAND = auto()
+    DUE = auto()
+    SUBTOTAL = auto()
+    NET = auto()
+    GROSS = auto()
+    AMOUNT = auto()
+    TAX = auto()
+    INCLUDING = auto()
+    EXCLUDING = auto()
+    CONTAINS = auto()
+    NO_TAX = auto()
+    RATE = auto()
+    SUMMARY = auto()
+    DISCOUNT = auto()
+    CHARGE = auto()
+    TIP = auto()
+    ROUNDING = auto()
+    CASH = auto()
+    CARD = auto()
+    PAID = auto()
+    PREPAID = auto()
+    CHANGE = auto()
+    ASIDE = auto()
+    """A number that is no part of the bill: points, savings, last month's balance."""
+    COUNT = auto()
+    COLUMN = auto()
+    """A heading of the table of items."""
+    INVOICE = auto()
+    RECEIPT = auto()
+    DOCUMENT = auto()
+    REFERENCE = auto()
+    NUMBER = auto()
+    CREDIT = auto()
+    PROVISIONAL = auto()
+    DATE = auto()
+    ISSUE = auto()
+    OTHER = auto()
+    """Makes a date or number that of something else: a delivery, a customer, a deadline."""
+    CURRENCY = auto()
+    SELLER = auto()
+    BUYER = auto()
+    NAME = auto()
+    ATTENTION = auto()
+    THIRD_PARTY = auto()
+    REGISTRATION = auto()
+    TAX_ID = auto()
+    """Unlike a registration, this is printed for buyers too."""
+    CONTACT = auto()
+    STREET = auto()
+    TRADE = auto()
+    GREETING = auto()
+    FILLER = auto()
+
+
+@frozen(kw_only=True, cache_hash=True)
+class Label:
+    phrases: tuple[frozenset[Tag], ...]
+    """The meanings of each phrase in printed order. An unknown word has none."""
+    tags: frozenset[Tag]
+    unknown: int
+    """How many words are in no vocabulary. "Total Care Shampoo" has two, so it is no total."""
+    off_topic: int
+    """The unknown words, and those that are known but say nothing of a sum, such as "hotel"."""
+    foreign: int
+    """How many phrases are not English."""
+    has_sum_word: bool
+    names_a_sum: bool
+    """It has a word such as "total" or "tax", and none such as "number" or "date"."""
+    names_a_currency: bool
+
+    def position(self, *tags: Tag) -> int:
+        """Where the first phrase with one of the tags stands, or past the end."""
+        found = (n for n, phrase in enumerate(self.phrases) if not phrase.isdisjoint(tags))
+        return next(found, len(self.phrases))
+
+
+_WORD = re.compile(r"[^\W\d_]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_DIGIT_IN_WORD = re.compile(r"[01](?:(?<=[a-z].)(?=[a-z])|(?<=tota1)(?![\d.,]))")
+_LONGEST_WORD = 40
+_LONGEST_CACHED = 12
+_SHORTEST_MISREAD = 5
+_SHORT_PARTS = frozenset({"s", "no", "nr", "id", "of", "to", "rm"})
+_COMPOUND_ENDINGS = ("rechnung", "factuur", "faktura")
+_MISREADABLE = frozenset(
+    {Tag.TOTAL, Tag.GRAND, Tag.SUBTOTAL, Tag.ROUNDING, Tag.INCLUDING, Tag.EXCLUDING, Tag.CHANGE}
+    | {Tag.INVOICE, Tag.RECEIPT, Tag.SUMMARY, Tag.DISCOUNT, Tag.AMOUNT}
+)
+_SUMS = frozenset(
+    {Tag.TOTAL, Tag.GRAND, Tag.DUE, Tag.SUBTOTAL, Tag.NET, Tag.GROSS, Tag.AMOUNT, Tag.TAX, Tag.TIP}
+    | {
+        Tag.DISCOUNT,
+        Tag.CHARGE,
+        Tag.ROUNDING,
+        Tag.CASH,
+        Tag.CARD,
+        Tag.PAID,
+        Tag.PREPAID,
+        Tag.CHANGE,
+    }
+)
+_NOT_SUMS = frozenset({Tag.NUMBER, Tag.DATE, Tag.TAX_ID, Tag.CONTACT})
+_OFF_TOPIC = frozenset({Tag.TRADE, Tag.STREET, Tag.NAME, Tag.COLUMN, Tag.THIRD_PARTY})
+_NOTHING: frozenset[Tag] = frozenset()
+_FILLER = frozenset({Tag.FILLER})
+
+
+def fold(text: str) -> str:
+    """Lower case without accents."""
+    if text.isascii():
+        return text.lower()
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
+
+
+@cache
+def trade_words() -> list[str]:
+    """Words such as "pharmacy", which are common in the names of businesses."""
+    return [word for word, tags in _vocabulary().meanings.items() if Tag.TRADE in tags]
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+@remembered
+def read_label(text: str) -> Label:
+    folded = fold(text)
+    if "0" in folded or "1" in folded:
+        folded = _DIGIT_IN_WORD.sub(lambda digit: "ol"[int(digit[0])], folded)
+    words = tuple(_WORD.findall(folded))
+    return _short_label(words) if len(words) <= _LONGEST_CACHED else _label(words)
+
+
+@frozen(kw_only=True)
+class _Vocabulary:
+    meanings: dict[str, frozenset[Tag]]
+    """By phrase, without its spaces: OCR drops them, and printers add them."""
+    beginnings: frozenset[str]
+    english: frozenset[str]
+    misreadings: dict[str, str]
+    misread_ends: frozenset[str]
+    """With one letter wrong or lost, a word still has its first two letters or its last two."""
+
+
+@cache
+def _vocabulary() -> _Vocabulary:
+    meanings: dict[str, set[Tag]] = defaultdict(set)
+    english = set()
+    for language in languages():
+        for tag, phrases in data_table(f"labels/{language}").items():
+            for phrase in fold(phrases).split(","):
+                key = "".join(_WORD.findall(phrase))
+                meanings[key].add(Tag(tag))
+                if language == "en":
+                    english.add(key)
+    misreadable = [
+        k for k in sorted(english) if len(k) >= _SHORTEST_MISREAD and meanings[k] & _MISREADABLE
+    ]
+    return _Vocabulary(
+        meanings={key: frozenset(tags) for key, tags in meanings.items()},
+        beginnings=frozenset(key[:n] for key in meanings for n in range(1, len(key))),
+        english=frozenset(english),
+        misreadings={variant: key for key in misreadable for variant in _one_letter_off(key)},
+        misread_ends=frozenset(end for key in misreadable for end in (key[:2], f"-{key[-2:]}")),
+    )
+
+
+def _one_letter_off(word: str) -> list[str]:
+    wrong = [f"{word[:n]}?{word[n + 1 :]}" for n in range(len(word))]
+    lost = [word[:n] + word[n + 1 :] for n in range(len(word))]
+    return wrong + lost if len(word) > _SHORTEST_MISREAD + 1 else wrong
+
+
+def _label(words: tuple[str, ...]) -> Label:
+    vocabulary = _vocabulary()
+    meanings, beginnings = vocabulary.meanings, vocabulary.beginnings
+    keys: list[str] = []
+    start = 0
+    while start < len(words):
+        joined, end, found = "", start + 1, None
+        for n in range(start, len(words)):
+            joined += words[n]
+            if joined in meanings:
+                found, end = joined, n + 1
+            if joined not in beginnings:
+                break
+        keys += [found] if found else _parts(words[start][: _LONGEST_WORD + 1])
+        start = end
+    # All unknown words mean the same, so most lines come to a label that is already built.
+    known = tuple(k if k in meanings or len(k) == 1 or is_currency_word(k) else "" for k in keys)
+    return _short_meaning(known) if len(known) <= _LONGEST_CACHED else _meaning(known)
+
+
+def _meaning(keys: tuple[str, ...]) -> Label:
+    vocabulary = _vocabulary()
+    phrases = tuple(
+        vocabulary.meanings.get(key)
+        or (_FILLER if key and not is_wordlike(key.upper()) else _NOTHING)
+        for key in keys
+    )
+    tags = _NOTHING.union(*phrases)
+    return Label(
+        phrases=phrases,
+        tags=tags,
+        unknown=phrases.count(_NOTHING),
+        off_topic=sum(phrase <= _OFF_TOPIC for phrase in phrases),
+        foreign=sum(len(key) > 4 and key not in vocabulary.english for key in keys),
+        has_sum_word=not tags.isdisjoint(_SUMS),
+        names_a_sum=not tags.isdisjoint(_SUMS) and tags.isdisjoint(_NOT_SUMS),
+        names_a_currency=any(map(is_currency_word, keys)),
+    )
+
+
+_short_label = lru_cache(maxsize=8192)(_label)
+_short_meaning = lru_cache(maxsize=8192)(_meaning)
+
+
+@lru_cache(maxsize=8192)
+def _parts(word: str) -> tuple[str, ...]:
+    """The known phrases that a compound, run-together or misread word consists of."""
+    if not _SHORTEST_MISREAD <= len(word) <= _LONGEST_WORD:
+        return (word,)
+    if parts := _compound(word):
+        return parts
+    if word.endswith(_COMPOUND_ENDINGS):
+        return "", next(ending for ending in _COMPOUND_ENDINGS if word.endswith(ending))
+    vocabulary = _vocabulary()
+    if vocabulary.misread_ends.isdisjoint((word[:2], f"-{word[-2:]}")):
+        return (word,)
+    spellings = (word, *(f"{word[:n]}?{word[n + 1 :]}" for n in range(len(word))))
+    return (next(filter(None, map(vocabulary.misreadings.get, spellings)), word),)
+
+
+def _compound(word: str) -> tuple[str, ...] | None:
+    """The fewest known phrases that spell a word."""
+    vocabulary = _vocabulary()
+    reached: list[tuple[int, tuple[str, ...]]] = [(0, ())]
+    seen = set()
+    for start, parts in reached:
+        for end in range(start + 1, len(word) + 1):
+            part = word[start:end]
+            if end not in seen and (
+                part in _SHORT_PARTS or (len(part) > 2 and part in vocabulary.meanings)
+            ):
+                if end == len(word):
+                    return (*parts, part)
+                seen.add(end)
+                reached.append((end, (*parts, part)))
+            if part not in vocabulary.beginnings:
+                break
+    return None

@@ -1,0 +1,1 @@
+"""The total, and its split into net and tax."""

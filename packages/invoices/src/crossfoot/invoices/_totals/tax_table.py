@@ -1,0 +1,107 @@
+"""Tax summaries: rows that give a rate, the sum that it applies to, and the tax."""
+
+import re
+from itertools import permutations
+
+from attrs import evolve, frozen
+
+from .._layout.page import Line, Page
+from .._text.amounts import find_rates, to_basis_points
+from .._text.labels import Tag, read_label
+from .._text.money import to_minor
+from .figures import entries, minor_of
+
+TOLERANCE = 2
+"""In minor units."""
+_RATE_TOLERANCE_BPS = 10
+_HIGHEST_RATE = 3000
+_HEADING_REACH = 3
+_MOST_AMOUNTS = 5
+_BARE_RATE = re.compile(r"(?<![\d.,])\d\d?(?:[.,]\d{1,3})?(?![\d.,])", re.ASCII)
+
+
+@frozen(kw_only=True)
+class TaxRow:
+    tax: int
+    rate: int | None = None
+    base: int | None = None
+    """As printed, which is with or without the tax."""
+    gross: int | None = None
+    line: int
+    is_sum: bool = False
+
+
+def rate_fits(net: int, tax: int, rate: int) -> bool:
+    miss = abs(abs(tax) * 10_000 - abs(net) * rate)
+    return miss <= max(TOLERANCE * 10_000, abs(net) * _RATE_TOLERANCE_BPS)
+
+
+def find_tax_tables(page: Page, decimals: int, page_rates: list[int]) -> list[list[TaxRow]]:
+    tables: list[list[TaxRow]] = []
+    reach = -1
+    for line in page.lines:
+        tags = line.label.tags
+        # The heading may share its row with a total, to the right.
+        if Tag.TAX in tags and len(line.amounts) <= (len(line.row.cells) > 3):
+            is_of_items = Tag.COLUMN in tags and Tag.SUMMARY not in tags
+            reach = -1 if is_of_items else line.index + _HEADING_REACH
+        names_tax = Tag.TAX in tags and tags.isdisjoint((Tag.INCLUDING, Tag.EXCLUDING))
+        if not 2 <= len(line.amounts) <= _MOST_AMOUNTS or line.label.unknown > 3:
+            continue
+        is_about_tax = names_tax or line.index <= reach or (line.rates and Tag.TAX in tags)
+        # The last row of the items may sum their tax as well.
+        if not (is_about_tax or (Tag.TOTAL in tags and not line.label.off_topic)):
+            continue
+        row = _read_row(line, decimals, page_rates)
+        if row and (is_about_tax or (row.rate and row.tax)):
+            follows = tables and line.index - tables[-1][-1].line <= _HEADING_REACH
+            if follows and not tables[-1][-1].is_sum:
+                tables[-1].append(row)
+            else:
+                tables.append([row])
+            reach = line.index + 2
+    return tables
+
+
+def _read_row(line: Line, decimals: int, page_rates: list[int]) -> TaxRow | None:
+    first, *others = entries(line)
+    # "Net 10.00  VAT 2.00  Gross 12.00" is read as three figures, by their own labels.
+    amounts = first.amounts
+    if len(amounts) < 2:
+        return None
+    values = [minor for amount in amounts if (minor := minor_of(amount, decimals)) is not None]
+    split = [to_minor(a.after_space, decimals) for a in amounts if a.after_space is not None]
+    values += [value for value in split if value is not None]
+    text = line.text[: amounts[-1].end] if others else line.text
+    printed = find_rates(text)[:4]
+    is_sum = not printed and not read_label(text).tags.isdisjoint((Tag.TOTAL, Tag.GRAND))
+    bare = [to_basis_points(number) for number in _BARE_RATE.findall(text)[:8]]
+    rates = [rate for rate in printed or [*bare, *page_rates] if 0 < rate <= _HIGHEST_RATE]
+    pairs = [(base, tax) for base, tax in permutations(values, 2) if 0 < abs(tax) < abs(base)]
+
+    def row(base: int, tax: int, rate: int | None) -> TaxRow:
+        gross = next((v for v in values if tax and v != base and abs(base + tax - v) <= 1), None)
+        return TaxRow(tax=tax, rate=rate, base=base, gross=gross, line=line.index, is_sum=is_sum)
+
+    fitting = [
+        row(base, tax, rate)
+        for inside in (False, True)
+        for rate in rates
+        for base, tax in pairs
+        if rate_fits(base - tax if inside else base, tax, rate)
+    ]
+    if fitting:
+        best = next((found for found in fitting if found.gross), fitting[0])
+        base, rate = best.base or 0, best.rate or 0
+        return best if best.gross or rate_fits(base, best.tax, rate) else evolve(best, gross=base)
+    if 0 in values and not any(printed):
+        return row(max(values, key=abs), 0, 0)
+    if not any(values):
+        return row(0, 0, None)
+    plausible = [
+        row(base, tax, printed[0] if printed else None)
+        for base, tax in pairs
+        if abs(tax) * 10_000 <= abs(base) * _HIGHEST_RATE
+    ]
+    is_only_pair = len(values) == 2 and plausible
+    return next((f for f in plausible if f.gross), plausible[0] if is_only_pair else None)
