@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Mapping
-from functools import cache
 from typing import Any, TypeVar
 
 from attrs import evolve, frozen
@@ -46,7 +45,11 @@ class Form:
     sampling: Sampling = Sampling()
 
     def request(
-        self, stage: Stage, facts: Mapping[str, object], images: tuple[Image, ...] = ()
+        self,
+        stage: Stage,
+        facts: Mapping[str, object],
+        instructions: str | None,
+        images: tuple[Image, ...] = (),
     ) -> ChatRequest:
         content = json.dumps({"task": stage, **facts}, ensure_ascii=False, separators=(",", ":"))
         schema = {
@@ -57,7 +60,7 @@ class Form:
         }
         return ChatRequest(
             messages=(
-                *preamble(self.prompt_file),
+                *preamble(self.prompt_file, instructions),
                 Message(role="user", content=content, images=images),
             ),
             schema=schema,
@@ -69,8 +72,9 @@ class Form:
 class Interview:
     """The calls made to one model about one line."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, instructions: str | None) -> None:
         self.model = model
+        self.instructions = instructions
         self.attempts: list[ModelAttempt] = []
 
     @property
@@ -138,10 +142,10 @@ def _parse(text: str, kind: type[T], problem: Callable[[T], str | None]) -> T:
     return answer
 
 
-@cache
-def preamble(prompt_file: str) -> tuple[Message, ...]:
+def preamble(prompt_file: str, instructions: str | None) -> tuple[Message, ...]:
+    """The instructions, a user's or else the bundled ones, and then the worked examples."""
     prompt = data_file(prompt_file)
-    messages = [Message(role="system", content=prompt["instructions"])]
+    messages = [Message(role="system", content=instructions or prompt["instructions"])]
     for example in prompt["examples"]:
         messages.append(Message(role="user", content=example["question"]))
         messages.append(Message(role="assistant", content=example["answer"]))

@@ -19,6 +19,7 @@ from crossfoot.core import (
 
 from ._asking import Interview
 from ._expansion import expand, suggest_queries
+from ._known import KnownLines
 from ._matcher import Ranking
 from ._pool import Pool
 from ._review import UNCITED, Dossier, pack, review
@@ -32,6 +33,9 @@ def collaborate_item(
     models: Sequence[Model],
     images: Sequence[Image] = (),
     rules: Rules | None = None,
+    known: KnownLines | None = None,
+    decides: bool = False,
+    prompt: str | None = None,
 ) -> Identification:
     """Recommend the product that a receipt line stands for, or say why a person must review it.
 
@@ -39,21 +43,41 @@ def collaborate_item(
     checks, and every model chooses it. With no models, the first two decide. A failed model call
     or search is not raised: it is in `failures`, and the line goes to review.
     """
-    case = _Case(evidence=evidence, rules=rules or load_rules(), doubts=tuple(_doubts(evidence)))
+    case = _Case(
+        evidence=evidence,
+        rules=rules or load_rules(),
+        doubts=tuple(_doubts(evidence)),
+        prompt=prompt,
+    )
     return _collaborate(case, search, models, images)
 
 
 def identify_line(
-    line: str, *, search: Search, models: Sequence[Model] = (), rules: Rules | None = None
+    line: str,
+    *,
+    search: Search,
+    models: Sequence[Model] = (),
+    rules: Rules | None = None,
+    known: KnownLines | None = None,
+    decides: bool = False,
+    prompt: str | None = None,
 ) -> Identification:
     """`collaborate_item` for bare text and a catalogue, with no merchant or receipt to check."""
     evidence = ItemEvidence(merchant="", name=line, readings=(Reading(id="line", text=line),))
-    case = _Case(evidence=evidence, rules=rules or load_rules(), needs_merchant=False)
+    case = _Case(
+        evidence=evidence, rules=rules or load_rules(), needs_merchant=False, prompt=prompt
+    )
     return _collaborate(case, search, models, ())
 
 
 def paired_item(
-    evidence: ItemEvidence, *, search: Search, models: Sequence[Model], rules: Rules | None = None
+    evidence: ItemEvidence,
+    *,
+    search: Search,
+    models: Sequence[Model],
+    rules: Rules | None = None,
+    known: KnownLines | None = None,
+    prompt: str | None = None,
 ) -> Identification:
     """The simpler experiment: a model sees the first results and suggests up to three queries.
 
@@ -62,7 +86,7 @@ def paired_item(
     case = _Case(evidence=evidence, rules=rules or load_rules())
     first = case.new_pool(search)
     first.search_readings()
-    turns = [_Turn(first.copy(), Interview(model)) for model in models]
+    turns = [_Turn(first.copy(), Interview(model, prompt)) for model in models]
     for turn in turns:
         suggest_queries(turn.pool, turn.interview, evidence.merchant)
     best = max([turn.pool for turn in turns] or [first], key=lambda pool: pool.ranking.score)
@@ -76,6 +100,7 @@ class _Case:
     doubts: tuple[ReviewReason, ...] = ()
     """Faults of the evidence, which no search or model can mend."""
     needs_merchant: bool = True
+    prompt: str | None = None
 
     def new_pool(self, search: Search) -> Pool:
         return Pool(self.evidence, search, self.rules.retailer(self.evidence.merchant))
@@ -118,7 +143,7 @@ def _collaborate(
     turns: list[_Turn] = []
     reasons: set[ReviewReason] = set()
     for model in models:
-        turns.append(turn := _Turn(first.copy(), Interview(model)))
+        turns.append(turn := _Turn(first.copy(), Interview(model, case.prompt)))
         reasons.update(_take_turn(case, turn, images))
         if len({t.review.url for t in turns if t.review and t.review.url is not None}) > 1:
             reasons.add(ReviewReason.DISAGREEMENT)
@@ -178,7 +203,8 @@ def _doubts(evidence: ItemEvidence) -> Iterator[ReviewReason]:
     checks = (evidence.line_check, evidence.receipt_check)
     if CheckResult.FAIL in checks:
         yield ReviewReason.ARITHMETIC_FAILED
-    if CheckResult.NOT_CHECKABLE in checks:
+    # A line with no unit price cannot be checked alone, but the receipt's sum covers it.
+    if evidence.receipt_check is CheckResult.NOT_CHECKABLE:
         yield ReviewReason.ARITHMETIC_MISSING
     if not evidence.source_verified:
         yield ReviewReason.SOURCE_UNVERIFIED

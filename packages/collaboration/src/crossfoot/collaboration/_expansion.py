@@ -55,7 +55,7 @@ def expand(pool: Pool, interview: Interview, merchant: str) -> None:
                 "line": " ".join(words).upper(),
                 "part": " ".join(part).upper(),
             }
-            request = EXPANSION_FORM.request(stage, facts)
+            request = EXPANSION_FORM.request(stage, facts, interview.instructions)
             answer = interview.ask(
                 stage,
                 request,
@@ -78,7 +78,7 @@ def suggest_queries(pool: Pool, interview: Interview, merchant: str) -> None:
         "line": pool.line.text.upper(),
     }
     stage = Stage.PAIRED_QUERIES
-    request = PAIRED_FORM.request(stage, facts)
+    request = PAIRED_FORM.request(stage, facts, interview.instructions)
     if answer := interview.ask(stage, request, _Suggestions, problem=_problem):
         for text in answer.texts(_PAIRED_QUERIES):
             pool.search(stage, text)

@@ -8,7 +8,9 @@ from ._expansion import EXPANSION_FORM, PAIRED_FORM
 from ._review import review_form
 
 
-def prompt_digest() -> str:
+def prompt_digest(prompt: str | None = None) -> str:
     """Changes when a prompt, a retry's remark, an answer's schema or the sampling does."""
     forms = (EXPANSION_FORM, PAIRED_FORM, review_form((), ()))
-    return digest([[preamble(form.prompt_file) for form in forms], data_file("retries"), forms])
+    return digest(
+        [[preamble(form.prompt_file, prompt) for form in forms], data_file("retries"), forms]
+    )

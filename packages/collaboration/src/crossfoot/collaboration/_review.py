@@ -45,7 +45,7 @@ def pack(
     images: Sequence[Image],
     limits: ModelLimits,
 ) -> Dossier:
-    prompt_tokens = sum(len(m.content) for m in preamble(COLLABORATION_PROMPT)) // 3
+    prompt_tokens = sum(len(m.content) for m in preamble(COLLABORATION_PROMPT, None)) // 3
     room = limits.context_tokens - prompt_tokens - _OUTPUT_TOKENS - _RETRY_TOKENS
     room -= _IMAGE_TOKENS * len(images)
     shortlist: dict[str, Candidate] = {}
@@ -81,7 +81,7 @@ def review(dossier: Dossier, interview: Interview) -> CitationReview | None:
     """None when the model failed or gave no valid answer."""
     facts = {"candidates": list(dossier.candidates), "sources": dossier.sources}
     request = review_form(dossier.candidates, dossier.sources).request(
-        _STAGE, facts, dossier.images
+        _STAGE, facts, interview.instructions, dossier.images
     )
     choice = interview.ask(_STAGE, request, _Choice, problem=lambda c: _problem(c, dossier))
     if choice is None:

@@ -2,11 +2,13 @@
 
 from enum import StrEnum
 
-from attrs import frozen
+from attrs import field, frozen
 
 from ._errors import Failure
 from ._models import Usage
-from ._search import Query
+from ._search import Query, search_words
+
+_SHORTEST_ABBREVIATION = 3
 
 
 class Stage(StrEnum):
@@ -25,6 +27,15 @@ class Decision(StrEnum):
     REVIEW = "review"
 
 
+class LineStatus(StrEnum):
+    """How much a line says about what was bought."""
+
+    PRODUCT = "product"
+    FAMILY = "family"
+    """The kind of product, and not its flavour or size. It needs no person, and claims no URL."""
+    REVIEW = "review"
+
+
 class ReviewReason(StrEnum):
     NO_CANDIDATE = "no_candidate"
     UNKNOWN_RETAILER = "unknown_retailer"
@@ -39,6 +50,28 @@ class ReviewReason(StrEnum):
     OCR_ARTIFACT_ERROR = "ocr_artifact_error"
     EVIDENCE_TRUNCATED = "evidence_truncated"
     INCOMPLETE_CALLS = "incomplete_calls"
+
+    @property
+    def explanation(self) -> str:
+        """The reason in plain words. It is fixed text, so it is safe in any report."""
+        return _EXPLANATIONS[self]
+
+
+_EXPLANATIONS = {
+    ReviewReason.NO_CANDIDATE: "No product that was found fits the line.",
+    ReviewReason.UNKNOWN_RETAILER: "The shop's website is not known; add the shop to --rules.",
+    ReviewReason.ABSTAINED: "The model chose none of the products.",
+    ReviewReason.DISAGREEMENT: "The model chose a different product from the best match.",
+    ReviewReason.WEAK_EVIDENCE: "The best match fits the line too loosely to be sure of it.",
+    ReviewReason.AMBIGUOUS: "The line does not say which of several products it is.",
+    ReviewReason.MISSING_CITATION: "No OCR reading of the line was cited for the product.",
+    ReviewReason.ARITHMETIC_FAILED: "The amounts on the line or the receipt do not add up.",
+    ReviewReason.ARITHMETIC_MISSING: "The receipt has too few amounts to check its total.",
+    ReviewReason.SOURCE_UNVERIFIED: "The receipt's file was not checked against its stored hash.",
+    ReviewReason.OCR_ARTIFACT_ERROR: "OCR reported an error for this receipt.",
+    ReviewReason.EVIDENCE_TRUNCATED: "The evidence does not fit the model's context.",
+    ReviewReason.INCOMPLETE_CALLS: "A model call or a search failed.",
+}
 
 
 @frozen(kw_only=True)
@@ -89,11 +122,24 @@ class CitationReview:
 
 @frozen(kw_only=True)
 class Identification:
+    """What a receipt line stands for: one product, a family of products, or a matter for review."""
+
     decision: Decision
+    """Whether one product is recommended. For a family none is, so read `status`."""
     reasons: tuple[ReviewReason, ...] = ()
+    """Why no one product is recommended. A family has only `ambiguous`."""
     product: Candidate | None = None
     """Set only when the decision is `recommended`."""
+    status: LineStatus = field()
+    name: str | None = field()
+    """The product's title, or the words that the family shares. None for a review."""
+    members: tuple[Candidate, ...] = ()
+    """The products of a family that were found, best first."""
     category: str | None = None
+    subcategory: str | None = None
+    """A finer category, such as Dairy beneath Groceries."""
+    suggestion: Candidate | None = None
+    """The model's pick, whatever the status."""
     readings: tuple[str, ...] = ()
     candidates: tuple[Candidate, ...] = ()
     """The best ones, best first."""
@@ -106,3 +152,30 @@ class Identification:
     omitted_candidates: int = 0
     failures: tuple[Failure, ...] = ()
     """The model and search failures that no retry mended. Any of them makes it incomplete."""
+
+    @status.default
+    def _status_of_product(self) -> LineStatus:
+        return LineStatus.PRODUCT if self.product else LineStatus.REVIEW
+
+    @name.default
+    def _name_of_product(self) -> str | None:
+        return self.product.title if self.product else None
+
+
+def is_right_name(name: str, *, title: str, line: str) -> bool:
+    """Whether each word of a name is in the true title, or is spelled by the printed line.
+
+    A token spells a word that starts as it does and holds its letters in order: KTCHP, ketchup.
+    """
+    words, printed = search_words(name), search_words(line)
+    true = {word.removesuffix("s") for word in (*search_words(title), *printed)}
+    return bool(words) and all(
+        word.removesuffix("s") in true or any(_spells(token, word) for token in printed)
+        for word in words
+    )
+
+
+def _spells(token: str, word: str) -> bool:
+    rest = iter(word)
+    is_abbreviation = token.isalpha() and len(token) >= _SHORTEST_ABBREVIATION
+    return is_abbreviation and token[0] == word[0] and all(letter in rest for letter in token)
