@@ -1,6 +1,7 @@
 """Read an invoice's header fields, and decide whether a person must review it."""
 
 from . import _items
+from ._fields.known import KnownSellers
 from ._items import *  # noqa: F403
 from ._model.answers import (
     Answer,
@@ -11,8 +12,8 @@ from ._model.answers import (
     parse_clairic,
     parse_reply,
 )
-from ._reader import read_invoice, unreadable
-from ._records import FIELDS, Finding, Invoice, Reader, Reason, Source, Standing
+from ._reader import InvoiceOptions, InvoiceReader, read_invoice, unreadable
+from ._records import FIELDS, Clue, Finding, Invoice, Reader, Reason, Source, Standing, fields_named
 from ._text.amounts import Amount, find_amounts
 from ._text.dates import PrintedDate, find_dates
 from ._text.money import decimals_of
@@ -22,8 +23,12 @@ __all__ = [
     "FIELDS",
     "Amount",
     "Answer",
+    "Clue",
     "Finding",
     "Invoice",
+    "InvoiceOptions",
+    "InvoiceReader",
+    "KnownSellers",
     "PrintedDate",
     "Reader",
     "Reason",
@@ -35,6 +40,7 @@ __all__ = [
     "clairic_request",
     "date_order_of",
     "decimals_of",
+    "fields_named",
     "find_amounts",
     "find_dates",
     "parse_clairic",

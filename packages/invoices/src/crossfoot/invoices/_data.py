@@ -1,6 +1,7 @@
 """The package's data files."""
 
 import tomllib
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -13,7 +14,13 @@ def data_table(name: str) -> dict[str, Any]:
     return tomllib.loads(data_text(f"{name}.toml"))
 
 
-def languages() -> list[str]:
+@cache
+def tables_in(folder: str) -> tuple[str, ...]:
+    """The names of the tables in a folder, such as the codes of languages or countries."""
+    names = (entry.name for entry in files(__package__).joinpath("data", folder).iterdir())
+    return tuple(sorted(name.removesuffix(".toml") for name in names if name.endswith(".toml")))
+
+
+def languages() -> tuple[str, ...]:
     """The codes of the languages that have a file of labels."""
-    names = (entry.name for entry in files(__package__).joinpath("data", "labels").iterdir())
-    return sorted(name.removesuffix(".toml") for name in names if name.endswith(".toml"))
+    return tables_in("labels")

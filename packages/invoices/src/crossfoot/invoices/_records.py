@@ -1,10 +1,17 @@
 """What reading an invoice gives."""
 
+import re
+from collections.abc import Iterable
 from datetime import date
 from enum import IntEnum, StrEnum, auto
-from typing import Generic, TypeVar
+from functools import cache
+from typing import Generic, NamedTuple, TypeVar
 
-from attrs import frozen
+from attrs import evolve, field, frozen
+
+from crossfoot.core import Cause, InputError
+
+from ._data import data_table
 
 T = TypeVar("T", covariant=True)
 
@@ -18,6 +25,18 @@ FIELDS = (
     "vat_minor",
     "vat_rate_bps",
 )
+_OTHER_SPELLINGS = {"number": "invoice_number", "date": "issue_date", "vat_amount": "vat_minor"}
+
+
+def fields_named(names: str | Iterable[str]) -> tuple[str, ...]:
+    """The fields that a person means by "vat_rate, invoice-number" or a list of such names."""
+    typed = names if isinstance(names, str) else ",".join(names)
+    spellings = {re.sub("_minor|_bps", "", name): name for name in FIELDS}
+    spellings |= {name: name for name in FIELDS} | _OTHER_SPELLINGS
+    wanted = [re.sub(r"[\s-]+", "_", name.strip().lower()) for name in typed.split(",")]
+    if unknown := [name for name in wanted if name and name not in spellings]:
+        raise InputError(f"'{unknown[0][:60]}' is not a field; use any of {', '.join(FIELDS)}")
+    return tuple(dict.fromkeys(spellings[name] for name in wanted if name))
 
 
 class Reason(StrEnum):
@@ -32,6 +51,7 @@ class Reason(StrEnum):
     MISSING_VAT = auto()
     MISSING_VAT_RATE = auto()
     UNCERTAIN_VENDOR = auto()
+    UNCERTAIN_INVOICE_NUMBER = auto()
     UNCERTAIN_ISSUE_DATE = auto()
     UNCERTAIN_CURRENCY = auto()
     UNCERTAIN_TOTAL = auto()
@@ -50,6 +70,20 @@ class Reason(StrEnum):
     PDF_TOO_LARGE = auto()
     PDF_TOO_MANY_PAGES = auto()
     UNSUPPORTED_DOCUMENT = auto()
+    UNREADABLE_SCRIPT = auto()
+    SEVERAL_INVOICES = auto()
+    PRINT_DIFFERS_FROM_XML = auto()
+    DUPLICATE = auto()
+
+    @property
+    def explanation(self) -> str:
+        """One sentence for the person who reviews. It never quotes the document."""
+        return _explanations()[self]
+
+
+@cache
+def _explanations() -> dict[str, str]:
+    return data_table("reasons")
 
 
 class Reader(StrEnum):
@@ -82,6 +116,18 @@ class Standing(IntEnum):
     """The amounts add up with it."""
 
 
+class Clue(NamedTuple):
+    """One thing on the page that speaks for a value or, with a negative weight, against it."""
+
+    name: str
+    """Plain words, such as "labelled as the amount due"."""
+    weight: float
+
+
+def score_of(clues: Iterable[Clue]) -> float:
+    return sum(clue.weight for clue in clues)
+
+
 @frozen(kw_only=True)
 class Finding(Generic[T]):
     value: T
@@ -89,6 +135,10 @@ class Finding(Generic[T]):
     standing: Standing = Standing.GIVEN
     line: int | None = None
     """The printed row that it stands on, counted from 0."""
+    text: str | None = field(default=None, eq=False)
+    """That row as it was read. The reader fills it in from `line`."""
+    clues: tuple[Clue, ...] = field(default=(), eq=False)
+    """Why this value won."""
 
     @property
     def settled(self) -> bool:
@@ -109,10 +159,17 @@ class Invoice:
     vat_rate_bps: Finding[int] | None = None
     """None when several rates apply."""
     reasons: tuple[Reason, ...] = ()
+    model_failure: Cause | None = None
+    """Why the model's call gave no usable answer, if it was asked and did not."""
 
     @property
     def review(self) -> bool:
         return bool(self.reasons)
+
+    def with_reasons(self, *reasons: Reason) -> "Invoice":
+        """The same reading with more reasons for review, in their usual order."""
+        every = {*self.reasons, *reasons}
+        return evolve(self, reasons=tuple(reason for reason in Reason if reason in every))
 
     def sources(self) -> dict[str, str | None]:
         """Where each field's value came from."""

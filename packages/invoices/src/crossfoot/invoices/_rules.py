@@ -6,6 +6,7 @@ from attrs import evolve, frozen
 
 from ._fields.currency import Countries, find_currency, has_unknown_currency, is_till_receipt
 from ._fields.issue_date import PageDate, find_issue_date, page_dates
+from ._fields.known import KnownSellers
 from ._fields.number import find_number
 from ._fields.vendor import Seller, find_seller
 from ._layout.kind import Kind, find_kind
@@ -26,6 +27,15 @@ _WORLD_CURRENCIES = ("USD", "EUR")
 
 
 @frozen(kw_only=True)
+class Hints:
+    """What the user knows and a page may not show."""
+
+    order: DateOrder | None = None
+    buyer: str | None = None
+    known: KnownSellers | None = None
+
+
+@frozen(kw_only=True)
 class Evidence:
     """The rules' reading, and what a model's answer is checked against."""
 
@@ -41,7 +51,7 @@ class Evidence:
     """The keys of the names that could be the seller's."""
 
 
-def read_by_rules(page: Page, order: DateOrder | None) -> Evidence:
+def read_by_rules(page: Page, hints: Hints) -> Evidence:
     parties = find_parties(page)
     seller = find_seller(page, parties)
     is_till = is_till_receipt(page)
@@ -65,7 +75,10 @@ def read_by_rules(page: Page, order: DateOrder | None) -> Evidence:
         vendor=seller.name if seller else None,
         invoice_number=find_number(page, is_receipt=is_receipt, is_till=is_till),
         issue_date=find_issue_date(
-            dates, lambda: _local_order(page, countries, currency), order, is_receipt=is_receipt
+            dates,
+            lambda: _local_order(page, countries, currency),
+            hints.order,
+            is_receipt=is_receipt,
         ),
         currency=None if is_unsupported else currency,
         total_minor=total,

@@ -1,6 +1,6 @@
 """Weighing the two witnesses, and the reasons that send a document to review."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import product
 from operator import eq
 from typing import TypeVar
@@ -26,7 +26,7 @@ _REASONS = {
 }
 
 
-def decide(rules: Invoice, split: Split, model: Invoice) -> Invoice:
+def decide(rules: Invoice, split: Split, model: Invoice, require: Collection[str]) -> Invoice:
     """`split` is the rules' arithmetic, which allows for tips, rounding and several rates."""
     total, net, vat = _amounts(rules, split, model)
     is_ruled = all(

@@ -11,7 +11,7 @@ from attrs import define, evolve, frozen
 from crossfoot.core import Box, DocumentText, Row, TextOrigin
 
 from .._text.amounts import Amount, find_amounts, find_rates
-from .._text.labels import Label, Tag, read_label
+from .._text.labels import Label, Languages, Tag, languages_shown, read_label
 from .._text.memo import remembered
 from .._text.money import currencies_of, decimals_of, find_marks
 
@@ -69,17 +69,22 @@ class Page:
     marks: list[str]
     """The currency signs and codes, beside an amount or not."""
     origin: TextOrigin
+    languages: frozenset[str]
+    """The codes of those that it shows. The words of no other mean anything on it."""
 
     @property
     def is_ocr(self) -> bool:
         return self.origin is TextOrigin.OCR
+
+    def read_label(self, text: str) -> Label:
+        return read_label(text, self.languages)
 
     def cell(self, spot: Spot) -> str:
         return self.lines[spot.line].row.cells[spot.column].text
 
     def label(self, spot: Spot) -> Label:
         line = self.lines[spot.line]
-        return line.label if len(line.row.cells) == 1 else read_label(self.cell(spot))
+        return line.label if len(line.row.cells) == 1 else self.read_label(self.cell(spot))
 
     def spots(self, line: Line) -> list[Spot]:
         if len(line.row.cells) == 1:
@@ -125,28 +130,29 @@ def read_page(document: DocumentText) -> Page:
     text = "\n".join(texts)
     if not unicodedata.is_normalized("NFC", text):
         return read_page(evolve(document, rows=tuple(map(_composed, rows))))
-    marks = [mark for printed in texts for mark in _marks(printed)]
+    shown = languages_shown(texts)
+    marks = [mark for printed in texts for mark in _marks(printed, shown)]
     usual = Counter(marks).most_common(1)
     decimals = decimals_of(currencies_of(usual[0][0])[0] if usual else None)
     point = _decimal_mark(text) if decimals == 2 else None
     # Where nothing has decimals, as in yen, a bare whole number may be money too.
     whole = not decimals or not _DECIMALS.search(text)
     lines = [
-        Line(index, row, printed, *_parse(printed, decimals, point, whole))
+        Line(index, row, printed, *_parse(printed, shown, decimals, point, whole))
         for index, (row, printed) in enumerate(zip(rows, texts, strict=True))
     ]
-    return Page(lines=lines, text=text, marks=marks, origin=document.origin)
+    return Page(lines=lines, text=text, marks=marks, origin=document.origin, languages=shown)
 
 
 @remembered
 def _parse(
-    text: str, decimals: int, point: str | None, whole: bool
+    text: str, shown: Languages, decimals: int, point: str | None, whole: bool
 ) -> tuple[Label, bool, Sequence[Amount], Sequence[int]]:
-    label = read_label(text)
+    label = read_label(text, shown)
     if not _DIGIT.search(text):
         return label, False, (), ()
     whole = whole and label.names_a_sum
-    may_hold_money = whole or _MAY_BE_MONEY.search(text) or _marks(text)
+    may_hold_money = whole or _MAY_BE_MONEY.search(text) or _marks(text, shown)
     amounts = (
         find_amounts(text, decimals=decimals, point=point, whole=whole) if may_hold_money else ()
     )
@@ -154,9 +160,9 @@ def _parse(
 
 
 @remembered
-def _marks(text: str) -> tuple[str, ...]:
+def _marks(text: str, shown: Languages) -> tuple[str, ...]:
     """A line's currencies. In a name or an address, "BHD" and "SEK" are something else."""
-    label = read_label(text)
+    label = read_label(text, shown)
     if not (label.names_a_currency or _SIGN.search(text)):
         return ()
     is_about_money = not label.unknown or label.names_a_sum or not label.tags.isdisjoint(_HEADINGS)

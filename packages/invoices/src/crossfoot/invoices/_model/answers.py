@@ -45,6 +45,8 @@ class Answer:
 
     claims: Mapping[str, Claim] = field(factory=dict)
     problem: Reason | None = None
+    failure: Cause | None = None
+    """What lies behind `problem`, as an evaluation counts it."""
     input_tokens: int = 0
     """Those that Clairic charges for."""
 
@@ -54,12 +56,17 @@ def _prompt() -> dict[str, Any]:
     return data_table("prompt")
 
 
-def chat_request(text: str) -> ChatRequest:
+def _failed(cause: Cause) -> Answer:
+    return Answer(problem=_FAILURES.get(cause, Reason.MODEL_FAILED), failure=cause)
+
+
+def chat_request(text: str, prompt: str | None = None) -> ChatRequest:
+    """`prompt` replaces the bundled instructions. The list of fields follows either."""
     fields = _prompt()["fields"]
     listed = "\n".join(f"{name}: {spec['instructions']}" for name, spec in fields.items())
     return ChatRequest(
         messages=(
-            Message(role="system", content=f"{_prompt()['system']}\n{listed}"),
+            Message(role="system", content=f"{prompt or _prompt()['system']}\n{listed}"),
             Message(role="user", content=text),
         ),
         schema={
@@ -75,24 +82,24 @@ def chat_request(text: str) -> ChatRequest:
     )
 
 
-def ask_model(model: Model, text: str) -> Answer:
+def ask_model(model: Model, text: str, prompt: str | None = None) -> Answer:
     """One request, with no retry. A failure becomes a reason for review."""
     try:
-        return parse_reply(model.chat(chat_request(text)))
+        return parse_reply(model.chat(chat_request(text, prompt)))
     except ServiceError as error:
-        return Answer(problem=_FAILURES.get(error.cause, Reason.MODEL_FAILED))
+        return _failed(error.cause)
 
 
 def parse_reply(reply: ChatReply) -> Answer:
     if reply.cut_off:
-        return Answer(problem=Reason.MODEL_TRUNCATED)
+        return _failed(Cause.OUTPUT_CUT_OFF)
     try:
         values = parse_json(reply.text, "The model's answer")
         if not isinstance(values, dict) or not values.keys() & _prompt()["fields"].keys():
             raise InputError("It has none of the fields.")
         claims = {name: _value(values.get(name)) for name in _prompt()["fields"]}
     except InputError:
-        return Answer(problem=Reason.INVALID_MODEL_OUTPUT)
+        return _failed(Cause.INVALID_OUTPUT)
     return Answer(claims={name: Claim(value=v) for name, v in claims.items() if v is not None})
 
 
@@ -106,12 +113,12 @@ def ask_clairic(send: Callable[[dict[str, Any]], object], text: str) -> Answer:
     try:
         return parse_clairic(send(clairic_request(text)))
     except ServiceError as error:
-        return Answer(problem=_FAILURES.get(error.cause, Reason.MODEL_FAILED))
+        return _failed(error.cause)
 
 
 def parse_clairic(result: object) -> Answer:
     """Parse the `result` of a reply from Clairic."""
-    invalid = Answer(problem=Reason.INVALID_MODEL_OUTPUT)
+    invalid = _failed(Cause.INVALID_OUTPUT)
     if not isinstance(result, dict) or not isinstance(result.get("answers"), dict):
         return invalid
     claims = {}
@@ -137,6 +144,7 @@ def parse_clairic(result: object) -> Answer:
     return Answer(
         claims=claims,
         problem=Reason.MODEL_TRUNCATED if result.get("truncated") else None,
+        failure=Cause.OUTPUT_CUT_OFF if result.get("truncated") else None,
         input_tokens=tokens if type(tokens) is int and 0 < tokens < 10**9 else 0,
     )
 

@@ -1,14 +1,15 @@
-"""What the words of a label mean, in any of the languages under data/labels."""
+"""What the words of a label mean, in any of the languages under data/labels and data/headings."""
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from enum import StrEnum, auto
 from functools import cache, lru_cache
 
 from attrs import frozen
 
-from .._data import data_table, languages
+from .._data import data_table, languages, tables_in
 from .memo import remembered
 from .money import is_currency_word, is_wordlike
 
@@ -91,12 +92,18 @@ class Label:
         return next(found, len(self.phrases))
 
 
+Languages = frozenset[str] | None
+"""The codes of the languages that apply. None is all of them."""
+
 _WORD = re.compile(r"[^\W\d_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _DIGIT_IN_WORD = re.compile(r"[01](?:(?<=[a-z].)(?=[a-z])|(?<=tota1)(?![\d.,]))")
+_FOLDERS = ("labels", "headings")
 _LONGEST_WORD = 40
 _LONGEST_CACHED = 12
 _SHORTEST_MISREAD = 5
+_SHOWS = 7
+"""The letters, after each phrase's first, that show a language."""
 _SHORT_PARTS = frozenset({"s", "no", "nr", "id", "of", "to", "rm"})
 _COMPOUND_ENDINGS = ("rechnung", "factuur", "faktura")
 _MISREADABLE = frozenset(
@@ -132,7 +139,7 @@ def fold(text: str) -> str:
 @cache
 def trade_words() -> list[str]:
     """Words such as "pharmacy", which are common in the names of businesses."""
-    return [word for word, tags in _vocabulary().meanings.items() if Tag.TRADE in tags]
+    return [word for word, tags in _vocabulary(None).meanings.items() if Tag.TRADE in tags]
 
 
 def words_of(text: str) -> list[str]:
@@ -140,12 +147,32 @@ def words_of(text: str) -> list[str]:
 
 
 @remembered
-def read_label(text: str) -> Label:
+def read_label(text: str, /, shown: Languages = None) -> Label:
+    """What a text's words mean. For a page's text, call `Page.read_label`, which sets `shown`."""
     folded = fold(text)
     if "0" in folded or "1" in folded:
         folded = _DIGIT_IN_WORD.sub(lambda digit: "ol"[int(digit[0])], folded)
     words = tuple(_WORD.findall(folded))
-    return _short_label(words) if len(words) <= _LONGEST_CACHED else _label(words)
+    return (_short_label if len(words) <= _LONGEST_CACHED else _label)(words, shown)
+
+
+def languages_shown(lines: Iterable[str]) -> frozenset[str]:
+    """English, and each language of which a page has several words, or one long one.
+
+    So "base" is a tax base on a French page, and part of a pizza on an English one.
+    """
+    letters: Counter[str] = Counter()
+    for key in set().union(*map(_foreign_phrases, lines)):
+        for language in languages():
+            letters[language] += (len(key) - 1) * (key in _phrases(language))
+    return frozenset({"en", *(code for code, count in letters.items() if count >= _SHOWS)})
+
+
+@remembered
+def _foreign_phrases(text: str) -> frozenset[str]:
+    meanings, english = _vocabulary(None).meanings, _phrases("en")
+    keys = _keys(tuple(words_of(text)), None)
+    return frozenset(key for key in keys if key in meanings and key not in english)
 
 
 @frozen(kw_only=True)
@@ -160,16 +187,22 @@ class _Vocabulary:
 
 
 @cache
-def _vocabulary() -> _Vocabulary:
+def _phrases(language: str) -> dict[str, set[Tag]]:
     meanings: dict[str, set[Tag]] = defaultdict(set)
-    english = set()
-    for language in languages():
-        for tag, phrases in data_table(f"labels/{language}").items():
+    for folder in (folder for folder in _FOLDERS if language in tables_in(folder)):
+        for tag, phrases in data_table(f"{folder}/{language}").items():
             for phrase in fold(phrases).split(","):
-                key = "".join(_WORD.findall(phrase))
-                meanings[key].add(Tag(tag))
-                if language == "en":
-                    english.add(key)
+                meanings["".join(_WORD.findall(phrase))].add(Tag(tag))
+    return dict(meanings)
+
+
+@lru_cache(maxsize=64)
+def _vocabulary(shown: Languages) -> _Vocabulary:
+    meanings: dict[str, set[Tag]] = defaultdict(set)
+    english = _phrases("en")
+    for language in shown or languages():
+        for key, tags in _phrases(language).items():
+            meanings[key] |= tags
     misreadable = [
         k for k in sorted(english) if len(k) >= _SHORTEST_MISREAD and meanings[k] & _MISREADABLE
     ]
@@ -188,8 +221,9 @@ def _one_letter_off(word: str) -> list[str]:
     return wrong + lost if len(word) > _SHORTEST_MISREAD + 1 else wrong
 
 
-def _label(words: tuple[str, ...]) -> Label:
-    vocabulary = _vocabulary()
+def _keys(words: tuple[str, ...], shown: Languages) -> list[str]:
+    """The longest known phrases that the words make, and the words that are left over."""
+    vocabulary = _vocabulary(shown)
     meanings, beginnings = vocabulary.meanings, vocabulary.beginnings
     keys: list[str] = []
     start = 0
@@ -201,15 +235,20 @@ def _label(words: tuple[str, ...]) -> Label:
                 found, end = joined, n + 1
             if joined not in beginnings:
                 break
-        keys += [found] if found else _parts(words[start][: _LONGEST_WORD + 1])
+        keys += [found] if found else _parts(words[start][: _LONGEST_WORD + 1], shown)
         start = end
+    return keys
+
+
+def _label(words: tuple[str, ...], shown: Languages) -> Label:
+    meanings, keys = _vocabulary(shown).meanings, _keys(words, shown)
     # All unknown words mean the same, so most lines come to a label that is already built.
     known = tuple(k if k in meanings or len(k) == 1 or is_currency_word(k) else "" for k in keys)
-    return _short_meaning(known) if len(known) <= _LONGEST_CACHED else _meaning(known)
+    return (_short_meaning if len(known) <= _LONGEST_CACHED else _meaning)(known, shown)
 
 
-def _meaning(keys: tuple[str, ...]) -> Label:
-    vocabulary = _vocabulary()
+def _meaning(keys: tuple[str, ...], shown: Languages) -> Label:
+    vocabulary = _vocabulary(shown)
     phrases = tuple(
         vocabulary.meanings.get(key)
         or (_FILLER if key and not is_wordlike(key.upper()) else _NOTHING)
@@ -233,24 +272,24 @@ _short_meaning = lru_cache(maxsize=8192)(_meaning)
 
 
 @lru_cache(maxsize=8192)
-def _parts(word: str) -> tuple[str, ...]:
+def _parts(word: str, shown: Languages) -> tuple[str, ...]:
     """The known phrases that a compound, run-together or misread word consists of."""
     if not _SHORTEST_MISREAD <= len(word) <= _LONGEST_WORD:
         return (word,)
-    if parts := _compound(word):
+    if parts := _compound(word, shown):
         return parts
     if word.endswith(_COMPOUND_ENDINGS):
         return "", next(ending for ending in _COMPOUND_ENDINGS if word.endswith(ending))
-    vocabulary = _vocabulary()
+    vocabulary = _vocabulary(shown)
     if vocabulary.misread_ends.isdisjoint((word[:2], f"-{word[-2:]}")):
         return (word,)
     spellings = (word, *(f"{word[:n]}?{word[n + 1 :]}" for n in range(len(word))))
     return (next(filter(None, map(vocabulary.misreadings.get, spellings)), word),)
 
 
-def _compound(word: str) -> tuple[str, ...] | None:
+def _compound(word: str, shown: Languages) -> tuple[str, ...] | None:
     """The fewest known phrases that spell a word."""
-    vocabulary = _vocabulary()
+    vocabulary = _vocabulary(shown)
     reached: list[tuple[int, tuple[str, ...]]] = [(0, ())]
     seen = set()
     for start, parts in reached:
