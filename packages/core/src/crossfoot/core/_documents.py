@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Protocol, Self
 
-from attrs import frozen
+from attrs import field, frozen
 
 _WIDE_GAP = re.compile(r"\s{2,}|\t")
 _INVISIBLE = re.compile("[\u00ad\u034f\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
@@ -47,6 +47,7 @@ class TextOrigin(StrEnum):
     HTML = "html"
     PDF = "pdf"
     OCR = "ocr"
+    XML = "xml"
 
 
 @frozen(kw_only=True)
@@ -54,6 +55,12 @@ class DocumentText:
     rows: tuple[Row, ...]
     origin: TextOrigin = TextOrigin.PLAIN
     truncated: bool = False
+    illegible: bool = False
+    """OCR could not read much of the print, as when it is in a script that OCR does not know."""
+    stamps: tuple[str, ...] = ()
+    """What a PDF prints at a slant or stamps on the page, such as DRAFT. It is in no row."""
+    xml: bytes | None = field(default=None, repr=False)
+    """An e-invoice: the whole of an XML file, which has no rows, or the one inside a PDF."""
 
     @classmethod
     def from_plain(cls, text: str) -> Self:
