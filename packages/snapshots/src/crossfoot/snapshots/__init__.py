@@ -1,13 +1,15 @@
 """Read-only snapshots of PostgreSQL, SQLite and files."""
 
+from ._copies import TEXT_LAYER, find_copies, is_same_purchase
 from ._database import Database, Snapshot
-from ._evidence import ItemSelector, load_evidence, load_receipts
+from ._evidence import ItemSelector, item_evidence, load_evidence, load_receipts
 from ._queries import Statement
 from ._receipts import OcrLine, OcrPass, StoredItem, StoredReceipt
 from ._reviews import Reviews, query_reviews, read_expectations, read_predictions, read_reviews
 from ._store import EvidenceStore
 
 __all__ = [
+    "TEXT_LAYER",
     "Database",
     "EvidenceStore",
     "ItemSelector",
@@ -18,6 +20,9 @@ __all__ = [
     "Statement",
     "StoredItem",
     "StoredReceipt",
+    "find_copies",
+    "is_same_purchase",
+    "item_evidence",
     "load_evidence",
     "load_receipts",
     "query_reviews",

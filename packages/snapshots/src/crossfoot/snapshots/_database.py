@@ -31,9 +31,14 @@ class Snapshot:
         self._engine = engine
 
     def rows(
-        self, statement: Statement, columns: Collection[str], **parameters: object
+        self,
+        statement: Statement,
+        columns: Collection[str],
+        optional: Collection[str] = (),
+        /,
+        **parameters: object,
     ) -> list[dict[str, Any]]:
-        """Run one SELECT, which must give `columns`. Any other column is left behind."""
+        """Run one SELECT, which must give `columns` and may give `optional`. No other is kept."""
         names, rows = self._engine.select(statement, parameters)
         names = [name.lower() for name in names]
         if missing := [column for column in columns if column not in names]:
@@ -41,7 +46,9 @@ class Snapshot:
                 f"The query '{statement.name}' must select the column {', '.join(missing)}.",
                 Cause.QUERY_FAILED,
             )
-        positions = {column: names.index(column) for column in columns}
+        positions = {
+            column: names.index(column) for column in (*columns, *optional) if column in names
+        }
         return [{column: row[at] for column, at in positions.items()} for row in rows]
 
 
@@ -65,7 +72,7 @@ class Database:
             self._engine = PostgreSQL(f"postgresql://{found[1]}")
             self.dialect = "postgresql"
         else:
-            raise InputError("DATABASE_URL must start with postgresql:// or sqlite:///.")
+            raise InputError("A database URL must start with postgresql:// or sqlite:///.")
 
     @contextmanager
     def snapshot(self) -> Iterator[Snapshot]:

@@ -1,21 +1,24 @@
-"""The evidence loader."""
+"""Receipts and their items' evidence, read from a database."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import date, datetime
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from crossfoot.core import Box, Cause, InputError, ItemEvidence, column_key
 
 from ._database import Database, Snapshot
-from ._queries import Statement, parse_queries, replace_queries
+from ._queries import Statement, bundled_sql, parse_queries, replace_queries
 from ._readings import readings_of
-from ._receipts import OcrLine, OcrPass, StoredItem, StoredReceipt, bundled_sql, in_dialect
+from ._receipts import OcrLine, OcrPass, StoredItem, StoredReceipt
 
 _BOX = ("x", "y", "width", "height")
 _COLUMNS = {
+    "receipts": ("receipt_id", "receipt_filename"),
     "receipt": (
         *("receipt_id", "store_name", "receipt_filename", "subtotal", "taxes", "total"),
         *("source_reference", "source_sha256"),
@@ -24,7 +27,7 @@ _COLUMNS = {
     "ocr_run": ("run_id", "artifact_error"),
     "ocr_lines": ("pass_id", "engine", "variant", "page_number", "text", *_BOX),
 }
-_ALL_FILENAMES = "SELECT DISTINCT receipt_filename FROM budget.expenses ORDER BY 1"
+_HASH_DIGITS = 8
 
 
 @frozen(kw_only=True)
@@ -42,49 +45,36 @@ def load_evidence(
     for position, selector in enumerate(selectors):
         positions.setdefault(selector.receipt_filename, []).append(position)
     evidence: dict[int, ItemEvidence] = {}
-    with Database(url) as database, database.snapshot() as snapshot:
-        reader = _Reader(snapshot, _statements(database.dialect, queries))
+    with _reading(url, queries) as reader:
         for filename, wanted in positions.items():
-            receipts = reader.receipts(filename)
+            receipts = reader.named(filename)
             evidence |= {position: _select(receipts, selectors[position]) for position in wanted}
     return [evidence[position] for position in range(len(selectors))]
 
 
-def load_receipts(url: str) -> list[StoredReceipt]:
-    """The newest receipt of each filename, in a database with the default schema."""
-    with Database(url) as database, database.snapshot() as snapshot:
-        sql = in_dialect(_ALL_FILENAMES, database.dialect)
-        rows = snapshot.rows(Statement(name="filenames", sql=sql), ["receipt_filename"])
-        reader = _Reader(snapshot, _statements(database.dialect, None))
-        return [reader.receipts(row["receipt_filename"])[0] for row in rows]
+def load_receipts(
+    url: str, *, queries: Path | None = None, filename: str | None = None
+) -> list[StoredReceipt]:
+    """Every receipt, oldest first, or only those stored under `filename`.
+
+    Where files share a name, all but the newest have `#` and the start of their hash after it.
+    """
+    with _reading(url, queries) as reader:
+        return reader.every() if filename is None else reader.named(filename)[::-1]
 
 
-def _statements(dialect: str, queries: Path | None) -> dict[str, Statement]:
-    defaults = parse_queries(bundled_sql("evidence_queries.sql", dialect), "The default queries")
-    return replace_queries(defaults, queries)
-
-
-def _select(receipts: Sequence[StoredReceipt], selector: ItemSelector) -> ItemEvidence:
-    where = f"{' / '.join(selector.names)} on {selector.receipt_filename}"
-    if not receipts:
-        raise InputError(f"No item matches {where}: the database has no such receipt.")
-    wanted = {column_key(name) for name in selector.names}
-    matches = [(r, item) for r in receipts for item in r.items if column_key(item.name) in wanted]
-    if not matches:
-        printed = ", ".join(item.name for item in receipts[0].items[:30]) or "none"
-        raise InputError(f"No item matches {where}. Its items are: {printed}.")
-    # The same line twice is one product bought twice, and the same source twice was read again.
-    if len({(r.source_reference, column_key(item.name)) for r, item in matches}) > 1:
-        found = ", ".join(f"{item.name} ({r.source_reference})" for r, item in matches[:10])
-        raise InputError(f"Several different items match {where}: {found}.")
-    receipt, item = matches[0]
+def item_evidence(
+    receipt: StoredReceipt, position: int, aliases: Collection[str] = ()
+) -> ItemEvidence:
+    """The evidence for one of a receipt's items. `aliases` are other spellings of its name."""
+    item = receipt.items[position]
     return ItemEvidence(
         merchant=receipt.merchant or "",
         name=item.name,
         quantity=_amount_text(item.quantity),
         unit_cost=_amount_text(item.unit_cost),
         line_total=_amount_text(item.line_total),
-        readings=readings_of(receipt, item.name, selector.names),
+        readings=readings_of(receipt, position, aliases),
         line_check=item.check(),
         receipt_check=receipt.check(),
         source_reference=receipt.source_reference,
@@ -93,15 +83,77 @@ def _select(receipts: Sequence[StoredReceipt], selector: ItemSelector) -> ItemEv
     )
 
 
+@contextmanager
+def _reading(url: str, queries: Path | None) -> Iterator["_Reader"]:
+    defaults = parse_queries(bundled_sql("evidence_queries.sql"), "The default queries")
+    statements = replace_queries(defaults, queries)
+    with Database(url) as database, database.snapshot() as snapshot:
+        yield _Reader(snapshot, statements)
+
+
+def _select(receipts: Sequence[StoredReceipt], selector: ItemSelector) -> ItemEvidence:
+    where = f"{' / '.join(selector.names)} on {selector.receipt_filename}"
+    if not receipts:
+        raise InputError(f"No item matches {where}: the database has no such receipt.")
+    wanted = {column_key(name) for name in selector.names}
+    matches = [(r, at) for r in receipts for at, item in enumerate(r.items) if item.key in wanted]
+    if not matches:
+        printed = ", ".join(item.name for item in receipts[0].items[:30]) or "none"
+        raise InputError(f"No item matches {where}. Its items are: {printed}.")
+    # The same line twice is one product bought twice, and the same source twice was read again.
+    if len({(r.source_reference, r.items[at].key) for r, at in matches}) > 1:
+        found = ", ".join(f"{r.items[at].name} ({r.source_reference})" for r, at in matches[:10])
+        raise InputError(f"Several different items match {where}: {found}.")
+    return item_evidence(*matches[0], selector.names)
+
+
 class _Reader:
     def __init__(self, snapshot: Snapshot, statements: Mapping[str, Statement]) -> None:
         self._snapshot = snapshot
         self._statements = statements
 
-    def receipts(self, filename: str) -> list[StoredReceipt]:
+    def every(self) -> list[StoredReceipt]:
+        listed = {row["receipt_id"]: row for row in self._listing()}
+        found = {}
+        for filename in dict.fromkeys(row["receipt_filename"] for row in listed.values()):
+            rows = self._rows_named(filename)
+            for row in rows:
+                if row["receipt_id"] not in listed:
+                    continue
+                receipt = self._receipt(listed[row["receipt_id"]] | row)
+                if receipt.source_sha256 and row["source_sha256"] != rows[0]["source_sha256"]:
+                    mark = receipt.source_sha256[:_HASH_DIGITS]
+                    receipt = evolve(receipt, filename=f"{receipt.filename}#{mark}")
+                found[row["receipt_id"]] = receipt
+        if lost := [row for key, row in listed.items() if key not in found]:
+            raise InputError(
+                f"The query 'receipts' lists {lost[0]['receipt_filename']} with the receipt_id "
+                f"{lost[0]['receipt_id']}, which the query 'receipt' does not give for that name."
+            )
+        return [found[key] for key in listed]
+
+    def named(self, filename: str) -> list[StoredReceipt]:
+        """The receipts of one name, newest first."""
+        rows = self._rows_named(filename)
+        name, _, mark = filename.rpartition("#")
+        if not rows and len(mark) == _HASH_DIGITS:
+            rows = [r for r in self._rows_named(name) if str(r["source_sha256"]).startswith(mark)]
+        return [self._receipt(row) for row in rows]
+
+    def _listing(self) -> list[dict[str, Any]]:
+        try:
+            return self._rows("receipts", "purchase_date", "currency")
+        except InputError as error:
+            if error.cause is not Cause.QUERY_FAILED:
+                raise
+            raise InputError(
+                f"{str(error).rstrip('.')}. For your own tables, pass --queries with a statement "
+                "'-- name: receipts' that selects receipt_id and receipt_filename of every receipt."
+            ) from None
+
+    def _rows_named(self, filename: object) -> list[dict[str, Any]]:
         rows = self._rows("receipt", receipt_filename=filename)
-        exact = [row for row in rows if row["receipt_filename"] == filename]
-        return [self._receipt(row) for row in exact or rows]
+        return [row for row in rows if row["receipt_filename"] == filename] or rows
 
     def _receipt(self, row: Mapping[str, Any]) -> StoredReceipt:
         run = next(iter(self._rows("ocr_run", receipt_id=row["receipt_id"])), None)
@@ -119,6 +171,8 @@ class _Reader:
             source_reference=_text(row["source_reference"]),
             source_sha256=_text(row["source_sha256"]),
             merchant=_text(row["store_name"]),
+            purchase_date=_date(row.get("purchase_date")),
+            currency=(_text(row.get("currency")) or "").upper() or None,
             subtotal=_number(row, "subtotal"),
             taxes=_number(row, "taxes"),
             total=_number(row, "total"),
@@ -141,12 +195,22 @@ class _Reader:
             for (_, engine, variant, page), found in lines.items()
         )
 
-    def _rows(self, name: str, **parameters: object) -> list[dict[str, Any]]:
-        return self._snapshot.rows(self._statements[name], _COLUMNS[name], **parameters)
+    def _rows(self, name: str, *optional: str, **parameters: object) -> list[dict[str, Any]]:
+        return self._snapshot.rows(self._statements[name], _COLUMNS[name], optional, **parameters)
 
 
 def _text(value: object) -> str | None:
     return None if value is None else str(value).strip() or None
+
+
+def _date(value: object) -> date | None:
+    if (text := _text(value)) is None:
+        return None
+    try:
+        return datetime.fromisoformat(text).date()
+    except ValueError:
+        problem = f"The column purchase_date holds {text!r}, not a date such as 2026-03-14."
+        raise InputError(problem, Cause.QUERY_FAILED) from None
 
 
 def _number(row: Mapping[str, Any], column: str) -> Decimal | None:

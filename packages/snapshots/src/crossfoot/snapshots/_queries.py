@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from importlib.resources import files
 from pathlib import Path
 
 from attrs import frozen
@@ -37,3 +38,7 @@ def replace_queries(defaults: Mapping[str, Statement], path: Path | None) -> dic
     if unknown := sorted(own.keys() - defaults.keys()):
         raise InputError(f"{path}: '{unknown[0]}' is none of the queries {', '.join(defaults)}")
     return {**defaults, **own}
+
+
+def bundled_sql(name: str) -> str:
+    return (files(__package__) / "sql" / name).read_text(encoding="utf-8")

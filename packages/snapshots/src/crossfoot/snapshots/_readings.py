@@ -10,19 +10,23 @@ from ._receipts import OcrLine, OcrPass, StoredReceipt
 _MIN_LIKENESS = 0.5
 
 
-def readings_of(receipt: StoredReceipt, name: str, aliases: Collection[str]) -> tuple[Reading, ...]:
+def readings_of(
+    receipt: StoredReceipt, position: int, aliases: Collection[str]
+) -> tuple[Reading, ...]:
     """The line that spells the item out, and what every other pass read in the same place.
 
     Names only find the line. The text of a reading is always the OCR's own.
     """
-    spellings = {column_key(text) for text in (name, *aliases)} - {""}
+    key = receipt.items[position].key
+    repeats = sum(item.key == key for item in receipt.items[:position])
+    spellings = {key, *map(column_key, aliases)} - {""}
     # MILK is also on the line of CHOC MILK, which belongs to that other item.
-    others = {column_key(item.name) for item in receipt.items} - spellings
+    others = {item.key for item in receipt.items} - spellings
     longer = [other for other in others if any(spelling in other for spelling in spellings)]
     spelt = {
-        number: best
+        number: lines[min(repeats, len(lines) - 1)]
         for number, ocr_pass in enumerate(receipt.passes)
-        if (best := min(_spelling_lines(ocr_pass, spellings, longer), default=None))
+        if (lines := sorted(_spelling_lines(ocr_pass, spellings, longer)))
     }
     if not spelt:
         return ()
@@ -32,7 +36,7 @@ def readings_of(receipt: StoredReceipt, name: str, aliases: Collection[str]) -> 
     for number, ocr_pass in enumerate(receipt.passes):
         if ocr_pass.page != receipt.passes[first].page:
             continue
-        line = _in_same_place(ocr_pass, anchor)
+        line = anchor if number == first else _in_same_place(ocr_pass, anchor)
         if line is None and number in spelt:
             line = ocr_pass.lines[spelt[number][1]]
         if line is not None:
@@ -54,10 +58,11 @@ def _spelling_lines(
 ) -> Iterator[tuple[int, int]]:
     """For each line that holds a spelling: how many other letters it has, and its position."""
     for position, line in enumerate(ocr_pass.lines):
-        text = column_key(line.text)
-        for spelling in spellings:
-            if spelling in text and not any(other in text for other in longer):
-                yield sum(map(str.isalpha, text.replace(spelling, "", 1))), position
+        rests = [
+            line.key.replace(spelling, "", 1) for spelling in spellings if spelling in line.key
+        ]
+        if rests and not any(other in line.key for other in longer):
+            yield min(sum(map(str.isalpha, rest)) for rest in rests), position
 
 
 def _in_same_place(ocr_pass: OcrPass, anchor: OcrLine) -> OcrLine | None:
@@ -68,7 +73,7 @@ def _in_same_place(ocr_pass: OcrPass, anchor: OcrLine) -> OcrLine | None:
     ]
 
     def likeness(line: OcrLine) -> float:
-        return SequenceMatcher(None, column_key(anchor.text), column_key(line.text)).ratio()
+        return SequenceMatcher(None, anchor.key, line.key).ratio()
 
     # On a skewed page, neighbouring lines' boxes overlap too.
     best = max(overlapping, key=likeness, default=None)

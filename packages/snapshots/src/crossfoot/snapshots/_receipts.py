@@ -1,11 +1,12 @@
 """A receipt as an evidence database holds it, and its two arithmetic checks."""
 
+from datetime import date
 from decimal import Decimal
-from importlib.resources import files
+from functools import cached_property
 
 from attrs import frozen
 
-from crossfoot.core import Box, CheckResult
+from crossfoot.core import Box, CheckResult, column_key
 
 _TOLERANCE = Decimal("0.01")
 
@@ -17,6 +18,10 @@ class StoredItem:
     unit_cost: Decimal | None = None
     line_total: Decimal | None = None
 
+    @cached_property
+    def key(self) -> str:
+        return column_key(self.name)
+
     def check(self) -> CheckResult:
         if self.quantity is None or self.unit_cost is None or self.line_total is None:
             return CheckResult.NOT_CHECKABLE
@@ -27,6 +32,10 @@ class StoredItem:
 class OcrLine:
     text: str
     box: Box | None = None
+
+    @cached_property
+    def key(self) -> str:
+        return column_key(self.text)
 
 
 @frozen(kw_only=True)
@@ -45,6 +54,8 @@ class StoredReceipt:
     source_reference: str | None
     source_sha256: str | None
     merchant: str | None = None
+    purchase_date: date | None = None
+    currency: str | None = None
     subtotal: Decimal | None = None
     taxes: Decimal | None = None
     """Only tax that is added to the items' prices."""
@@ -52,6 +63,15 @@ class StoredReceipt:
     items: tuple[StoredItem, ...] = ()
     passes: tuple[OcrPass, ...] = ()
     artifact_error: str | None = None
+
+    @property
+    def printed_lines(self) -> list[str]:
+        """The text of each page's first pass, unless a later one read far more of the page."""
+        pages: dict[int, OcrPass] = {}
+        for ocr_pass in self.passes:
+            if len(ocr_pass.lines) > len(pages.setdefault(ocr_pass.page, ocr_pass).lines) * 1.5:
+                pages[ocr_pass.page] = ocr_pass
+        return [line.text for page in sorted(pages) for line in pages[page].lines]
 
     def check(self) -> CheckResult:
         """Whether the items and taxes make the total, by way of the subtotal if there is one."""
@@ -75,15 +95,6 @@ class StoredReceipt:
             if _agreement(running, subtotal) is CheckResult.PASS:
                 return True
         return False
-
-
-def bundled_sql(name: str, dialect: str) -> str:
-    return in_dialect((files(__package__) / "sql" / name).read_text(encoding="utf-8"), dialect)
-
-
-def in_dialect(sql: str, dialect: str) -> str:
-    """SQLite has no schemas, so there the default tables have no prefix."""
-    return sql.replace("budget.", "") if dialect == "sqlite" else sql
 
 
 def _agreement(computed: Decimal, printed: Decimal) -> CheckResult:

@@ -24,8 +24,7 @@ from crossfoot.core import (
 from . import _reviews_csv as spreadsheet
 from . import _reviews_rows as rows
 from ._database import Database
-from ._queries import Statement, parse_queries, replace_queries
-from ._receipts import bundled_sql
+from ._queries import Statement, bundled_sql, parse_queries, replace_queries
 
 T = TypeVar("T")
 
@@ -72,7 +71,7 @@ def read_reviews(path: Path) -> Reviews:
 
 def query_reviews(database: Database, queries: Path | None = None) -> Reviews:
     """The reviews in a database, which must stay open for as long as they are rechecked."""
-    defaults = parse_queries(bundled_sql("review_queries.sql", database.dialect), "The defaults")
+    defaults = parse_queries(bundled_sql("review_queries.sql"), "The defaults")
     statements = replace_queries(defaults, queries)
 
     def select(statement: Statement, *columns: str) -> list[dict[str, Any]]:

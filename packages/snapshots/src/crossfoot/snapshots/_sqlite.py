@@ -1,5 +1,6 @@
 """SQLite, opened so that it can neither write nor create a file."""
 
+import re
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,6 +12,14 @@ from crossfoot.core import Cause, InputError, ServiceError
 from ._queries import Statement
 
 _QUERY_FAULTS = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_READONLY)
+# SQLite has no schemas, so there the default tables have no prefix. Quoted text is left alone.
+_DEFAULT_SCHEMA = re.compile(
+    r"""('[^']*'|--[^\n]*)|\bbudget\.(?=expenses\b|expense_items\b|receipt_(?:evidence\b|ocr_))"""
+)
+
+
+def without_schema(sql: str) -> str:
+    return _DEFAULT_SCHEMA.sub(r"\1", sql)
 
 
 class SQLite:
@@ -32,7 +41,7 @@ class SQLite:
         self, statement: Statement, parameters: Mapping[str, object]
     ) -> tuple[list[str], Sequence[Sequence[Any]]]:
         try:
-            cursor = self._connection.execute(statement.sql, parameters)
+            cursor = self._connection.execute(without_schema(statement.sql), parameters)
             return [column[0] for column in cursor.description or ()], cursor.fetchall()
         except sqlite3.Error as error:
             if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) not in _QUERY_FAULTS:

@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Self
@@ -12,10 +13,16 @@ from attrs import asdict
 
 from crossfoot.core import Cause, InputError, make_private_folder, writing
 
-from ._receipts import OcrPass, StoredReceipt, bundled_sql
+from ._queries import bundled_sql
+from ._receipts import OcrPass, StoredReceipt
+from ._sqlite import without_schema
 
 _APPLICATION_ID = int.from_bytes(b"Xfoo")
-_FORMAT = 1
+_FORMAT = 2
+_FROM_FORMAT_1 = (
+    "ALTER TABLE expenses ADD COLUMN purchase_date DATE",
+    "ALTER TABLE expenses ADD COLUMN currency TEXT",
+)
 
 
 class EvidenceStore:
@@ -38,6 +45,10 @@ class EvidenceStore:
         query = "SELECT 1 FROM receipt_evidence WHERE source_sha256 = ?"
         return self._connection.execute(query, [source_sha256]).fetchone() is not None
 
+    def has_filename(self, filename: str) -> bool:
+        query = "SELECT 1 FROM expenses WHERE lower(receipt_filename) = lower(?)"
+        return self._connection.execute(query, [filename]).fetchone() is not None
+
     def add(self, receipt: StoredReceipt) -> bool:
         """Store a receipt, unless a file with the same content is there already."""
         with self._transaction():
@@ -50,6 +61,8 @@ class EvidenceStore:
                 subtotal=receipt.subtotal,
                 taxes=receipt.taxes,
                 total=receipt.total,
+                purchase_date=receipt.purchase_date,
+                currency=receipt.currency,
             )
             for item in receipt.items:
                 self._insert(
@@ -83,12 +96,15 @@ class EvidenceStore:
         execute = self._connection.execute
         if execute("SELECT count(*) FROM sqlite_master").fetchone() == (0,):
             # One at a time, because `executescript` would commit before it starts.
-            for statement in bundled_sql("evidence_schema.sql", "sqlite").split(";\n"):
+            for statement in without_schema(bundled_sql("evidence_schema.sql")).split(";\n"):
                 execute(statement)
             execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             execute(f"PRAGMA user_version = {_FORMAT}")
         if execute("PRAGMA application_id").fetchone() != (_APPLICATION_ID,):
             raise InputError(f"{self._path} was not made by ingest, so it is left alone.")
+        if execute("PRAGMA user_version").fetchone() == (1,):
+            for statement in (*_FROM_FORMAT_1, f"PRAGMA user_version = {_FORMAT}"):
+                execute(statement)
         if execute("PRAGMA user_version").fetchone() != (_FORMAT,):
             raise InputError(f"{self._path} was made by a newer Crossfoot.")
 
@@ -113,7 +129,7 @@ class EvidenceStore:
 
     def _insert(self, table: str, **row: object) -> int | None:
         query = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-        values = [str(value) if isinstance(value, Decimal) else value for value in row.values()]
+        values = [str(v) if isinstance(v, Decimal | date) else v for v in row.values()]
         return self._connection.execute(query, values).lastrowid
 
     @contextmanager

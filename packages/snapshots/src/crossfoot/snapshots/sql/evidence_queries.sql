@@ -1,3 +1,9 @@
+-- name: receipts
+-- Every receipt, oldest first. The columns purchase_date and currency are read if they are there.
+SELECT e.id AS receipt_id, e.*
+FROM budget.expenses e
+ORDER BY e.id;
+
 -- name: receipt
 -- Newest first.
 SELECT e.id AS receipt_id, e.store_name, e.receipt_filename, e.subtotal, e.taxes, e.total,

@@ -1,4 +1,4 @@
--- The default schema for receipt evidence, format 1. SQLite has it without the "budget." prefix.
+-- The default schema for receipt evidence, format 2. SQLite has it without the "budget." prefix.
 
 CREATE TABLE budget.expenses (
     id INTEGER PRIMARY KEY,
@@ -6,7 +6,9 @@ CREATE TABLE budget.expenses (
     receipt_filename TEXT NOT NULL,
     subtotal NUMERIC,
     taxes NUMERIC, -- only what is added to the items' prices
-    total NUMERIC
+    total NUMERIC,
+    purchase_date DATE,
+    currency TEXT -- ISO 4217
 );
 CREATE INDEX expenses_by_filename ON budget.expenses (lower(receipt_filename));
 
