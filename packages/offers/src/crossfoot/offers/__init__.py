@@ -1,10 +1,12 @@
 """Extract the items in a supplier's message."""
 
 from ._examples import Example, ExampleBank, independent_teaching
-from ._extract import ExtractedItem, Extraction, extract_offers
+from ._extract import extract_offers
+from ._extractor import OfferExtractor, OfferOptions
 from ._fields import Field, FieldType, load_fields, phone_fields
 from ._labels import conform_labels, infer_fields
 from ._prompt import prompt_digest
+from ._records import ExtractedItem, Extraction, Span
 from ._support import unsupported_fields
 
 __all__ = [
@@ -14,6 +16,9 @@ __all__ = [
     "Extraction",
     "Field",
     "FieldType",
+    "OfferExtractor",
+    "OfferOptions",
+    "Span",
     "conform_labels",
     "extract_offers",
     "independent_teaching",

@@ -37,7 +37,10 @@ class Example:
 
 
 def independent_teaching(
-    teaching: Iterable[ReviewedExcerpt], holdouts: Sequence[ReviewedExcerpt]
+    teaching: Iterable[ReviewedExcerpt],
+    holdouts: Sequence[ReviewedExcerpt],
+    *,
+    forwarded: bool = True,
 ) -> list[ReviewedExcerpt]:
     """The rows that share neither a conversation nor their wording with any holdout."""
     conversations = {_conversation_key(row) for row in holdouts} - {""}

@@ -2,39 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 
-from attrs import frozen
-
 from crossfoot.core import (
     MAX_EXCERPT_CHARACTERS,
     MAX_ITEMS,
     Cause,
-    FieldValue,
     InputError,
     Model,
     ServiceError,
-    Usage,
     parse_json,
 )
 
 from ._examples import Example
 from ._fields import Field
 from ._prompt import build_request
+from ._records import ExtractedItem, Extraction
 from ._support import Wording
 from ._values import read_printed, typed_value
-
-
-@frozen(kw_only=True)
-class ExtractedItem:
-    values: Mapping[str, FieldValue]
-    """Only the fields that have a value."""
-    unsupported: tuple[str, ...]
-    """The fields whose value the excerpt does not support. Have a person look at those."""
-
-
-@frozen(kw_only=True)
-class Extraction:
-    items: tuple[ExtractedItem, ...]
-    usage: Usage
 
 
 def extract_offers(

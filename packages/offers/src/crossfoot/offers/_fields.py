@@ -8,7 +8,15 @@ from typing import Any
 
 from attrs import field, frozen
 
-from crossfoot.core import FieldValue, InputError, column_key, fold_text, read_toml, structure
+from crossfoot.core import (
+    FieldValue,
+    InputError,
+    column_key,
+    fold_text,
+    read_toml,
+    structure,
+    unstructure,
+)
 
 MAX_FIELDS = 200
 _LARGEST_FACTOR = 1e15
@@ -85,7 +93,17 @@ def load_fields(path: Path) -> tuple[Field, ...]:
     return fields
 
 
+def fields_toml(fields: Sequence[Field]) -> str:
+    """The file that `load_fields` reads back as these fields."""
+    import tomli_w
+
+    tables = [{key: value for key, value in unstructure(one).items() if value} for one in fields]
+    return tomli_w.dumps({"fields": tables})
+
+
 def check_fields(fields: Sequence[Field], where: str) -> None:
+    if not isinstance(fields, list | tuple) or not all(isinstance(f, Field) for f in fields):
+        raise InputError(f"{where}: give a list of Field, as load_fields and phone_fields do")
     if not 0 < len(fields) <= MAX_FIELDS:
         raise InputError(f"{where}: there must be 1 to {MAX_FIELDS} fields")
     seen = set()

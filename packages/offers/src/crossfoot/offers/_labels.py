@@ -62,6 +62,24 @@ def conform_labels(
     ]
 
 
+def conform_teaching(
+    rows: Sequence[ReviewedExcerpt], fields: Sequence[Field]
+) -> list[ReviewedExcerpt]:
+    """Rows fit to be shown to a model. Rows that were conformed already stay as they are."""
+    names = {field.name for field in fields}
+    conformed = [
+        evolve(
+            row, items=tuple({n: v for n, v in item.items() if n in names} for item in row.items)
+        )
+        for row in conform_labels(rows, fields, declared=False)
+    ]
+    if any(any(row.items) for row in rows) and not any(any(row.items) for row in conformed):
+        raise InputError("The teaching rows use none of the fields; give their own fields.")
+    strict = [field for field in fields if field.type is not FieldType.TEXT or field.values]
+    conform_labels(conformed, strict, declared=True)
+    return conformed
+
+
 def _typed(field: Field, raw: FieldValue | None, place: str, declared: bool) -> FieldValue | None:
     if field.type is FieldType.TEXT and not declared and not isinstance(raw, str):
         return raw

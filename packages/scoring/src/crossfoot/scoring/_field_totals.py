@@ -16,8 +16,10 @@ class ValueMetrics:
     missing: int
     spurious: int
     unsupported: int
+    withheld: int = 0
+    """The unsupported values that production kept back. They are scored as not given."""
     predicted_values: int
-    """Every value given, scored or not: the denominator of `unsupported`."""
+    """Every value given or withheld, scored or not: the denominator of `unsupported`."""
     precision: float
     recall: float
     f1: float
@@ -64,6 +66,7 @@ def _figures(marks: Mapping[Mark, int]) -> dict[str, Any]:
         "missing": marks["missing"],
         "spurious": marks["spurious"],
         "unsupported": marks["unsupported"],
+        "withheld": marks["withheld"],
         "predicted_values": marks["predicted"],
         "precision": correct / max(given, 1),
         "recall": correct / max(wanted, 1),

@@ -11,7 +11,11 @@ from crossfoot.core import FieldValue, Label, fold_text, read_shorthand
 from ._matching import best_pairs
 
 Prediction: TypeAlias = Mapping[str, FieldValue | None]
-Mark: TypeAlias = Literal["correct", "wrong", "missing", "spurious", "unsupported", "predicted"]
+Mark: TypeAlias = Literal[
+    "correct", "wrong", "missing", "spurious", "unsupported", "withheld", "predicted"
+]
+
+_MARKS_OF_WITHHELD: tuple[Mark, ...] = ("withheld", "predicted")
 
 
 @frozen(kw_only=True)
@@ -37,11 +41,13 @@ def score_case(
     predicted: Sequence[Prediction] | None,
     *,
     unsupported: Iterable[str] = (),
+    withheld: Sequence[str] = (),
     exact: bool = False,
 ) -> CaseScore:
     """Score one case. `predicted` is None for a failure, which misses every expected value.
 
-    `unsupported` names the field of each value that failed the support check.
+    `unsupported` names the field of each value that failed the support check, and `withheld`
+    the field of each of those that was therefore left out of `predicted`.
     """
     expected = [
         {name: tuple([_normal(value, exact) for value in values]) for name, values in label.items()}
@@ -63,6 +69,7 @@ def score_case(
     scored = marks.total() + extra_items
     marks.update([(name, "predicted") for answer in answers for name in answer])
     marks.update([(name, "unsupported") for name in unsupported])
+    marks.update([(name, mark) for name in withheld for mark in _MARKS_OF_WITHHELD])
     return CaseScore(
         marks=marks,
         right=right,

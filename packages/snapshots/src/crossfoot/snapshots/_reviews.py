@@ -18,6 +18,7 @@ from crossfoot.core import (
     ServiceError,
     digest,
     parse_table,
+    read_item_labels,
     read_text,
 )
 
@@ -45,11 +46,18 @@ class Reviews:
     holdouts: tuple[ReviewedExcerpt, ...]
     ineligible_holdouts: tuple[ReviewedExcerpt, ...]
     """Without their labels. They are not scored, but are still kept out of teaching."""
+    unlabelled_holdouts: tuple[ReviewedExcerpt, ...]
+    """Holdouts with null items, and pending rows. They too are kept out of teaching."""
     typed: bool
     """False when every value is a spreadsheet's text."""
     fingerprint: str
     recheck: Callable[[bool], None]
     """Raises `ServiceError` unless the rows are as they were read. True forces a full read."""
+
+    @property
+    def every_holdout(self) -> tuple[ReviewedExcerpt, ...]:
+        """All that no teaching row may overlap."""
+        return self.holdouts + self.ineligible_holdouts + self.unlabelled_holdouts
 
 
 @frozen(kw_only=True)
@@ -98,7 +106,7 @@ def read_expectations(path: Path) -> dict[str, Expectation]:
     """The labels, by id, in a file of `{"id", "items"}` lines, with any `excerpt` beside them."""
     return {
         name: Expectation(
-            items=rows.labels(row["items"], place), excerpt=rows.text_of(row, "excerpt", place)
+            items=read_item_labels(row["items"], place), excerpt=rows.text_of(row, "excerpt", place)
         )
         for name, place, row in _id_rows(path)
     }
@@ -147,12 +155,14 @@ def _reviews(
     eligible: Callable[[Mapping[str, Any]], bool] = lambda row: True,
 ) -> Reviews:
     parts: dict[str, list[ReviewedExcerpt]] = {rows.TEACHING: [], rows.HOLDOUT: []}
-    ineligible = []
+    ineligible, unlabelled = [], []
     for name, place, row in rows.with_ids(found):
         part = parts.get(rows.partition_of(row))
         if part is None:
             raise InputError(f"{place}: 'partition' must be teaching or holdout")
-        if eligible(row):
+        if eligible(row) and rows.is_unlabelled(row):
+            unlabelled.append(rows.reviewed_excerpt(name, place, row))
+        elif eligible(row):
             part.append(rows.reviewed_excerpt(name, place, row))
         else:
             conversation, text = (rows.text_of(row, c, place) for c in ("conversation", "excerpt"))
@@ -164,8 +174,9 @@ def _reviews(
         teaching=tuple(parts[rows.TEACHING]),
         holdouts=tuple(parts[rows.HOLDOUT]),
         ineligible_holdouts=tuple(ineligible),
+        unlabelled_holdouts=tuple(unlabelled),
         typed=typed,
-        fingerprint=digest([_content(part) for part in (*parts.values(), ineligible)]),
+        fingerprint=digest([_content(p) for p in (*parts.values(), ineligible + unlabelled)]),
         recheck=recheck,
     )
 

@@ -1,20 +1,19 @@
 """One reviewed row, checked. No message quotes an excerpt or a value."""
 
 import json
-import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from crossfoot.core import (
     MAX_EXCERPT_CHARACTERS,
-    MAX_ITEMS,
     FieldValue,
     InputError,
-    Label,
     ReviewedExcerpt,
     column_key,
     digest,
     parse_json,
+    read_item_labels,
+    read_items,
 )
 
 COLUMNS = ("id", "conversation", "partition", "excerpt", "items")
@@ -24,7 +23,6 @@ Row = tuple[str, Mapping[str, Any]]
 """A row's place, for messages, and its columns."""
 
 _MAX_ID_LENGTH = 200
-_MAX_ALTERNATIVES = 100
 
 
 def json_rows(text: str, where: str, required: Iterable[str]) -> Iterator[Row]:
@@ -62,11 +60,15 @@ def partition_of(row: Mapping[str, Any]) -> str:
     return column_key(str(row["partition"]))
 
 
+def is_unlabelled(row: Mapping[str, Any]) -> bool:
+    return row["items"] is None and partition_of(row) == HOLDOUT
+
+
 def reviewed_excerpt(name: str, place: str, row: Mapping[str, Any]) -> ReviewedExcerpt:
     text = text_of(row, "excerpt", place).replace("\r\n", "\n").strip()
     if not 0 < len(text) <= MAX_EXCERPT_CHARACTERS:
         raise InputError(f"{place}: 'excerpt' must have 1 to {MAX_EXCERPT_CHARACTERS:,} characters")
-    items = labels(row["items"], place)
+    items = () if is_unlabelled(row) else read_item_labels(row["items"], place)
     return ReviewedExcerpt(
         id=name,
         version=text_of(row, "version", place)[:_MAX_ID_LENGTH] or digest([text, items])[:12],
@@ -84,13 +86,6 @@ def text_of(row: Mapping[str, Any], column: str, place: str) -> str:
     return "" if value is None else str(value)
 
 
-def labels(items: object, place: str) -> tuple[Label, ...]:
-    return tuple(
-        {name: _accepted(value, name, place) for name, value in item.items()}
-        for item in _objects(items, place)
-    )
-
-
 def predictions(items: object, place: str) -> tuple[dict[str, FieldValue | None], ...]:
     """A list or an object becomes its JSON, so offering several values is simply wrong."""
     return tuple(
@@ -98,25 +93,5 @@ def predictions(items: object, place: str) -> tuple[dict[str, FieldValue | None]
             name: json.dumps(value) if isinstance(value, list | dict) else value
             for name, value in item.items()
         }
-        for item in _objects(items, place)
+        for item in read_items(items, place)
     )
-
-
-def _objects(items: object, place: str) -> list[dict[str, Any]]:
-    if isinstance(items, str):
-        items = parse_json(items, f"{place}, 'items'")
-    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-        raise InputError(f"{place}: 'items' must be a list of objects")
-    if len(items) > MAX_ITEMS:
-        raise InputError(f"{place}: more than {MAX_ITEMS} items; split the excerpt")
-    return items
-
-
-def _accepted(value: Any, name: str, place: str) -> tuple[FieldValue | None, ...]:
-    accepted = tuple(value) if isinstance(value, list) else (value,)
-    if not 0 < len(accepted) <= _MAX_ALTERNATIVES:
-        raise InputError(f"{place}: '{name}' must list 1 to {_MAX_ALTERNATIVES} alternatives")
-    for one in accepted:
-        if isinstance(one, list | dict) or (isinstance(one, float) and not math.isfinite(one)):
-            raise InputError(f"{place}: '{name}' must be a value, null, or a list of those")
-    return accepted
