@@ -69,7 +69,7 @@ def test_identity_is_stable_across_a_call(server):
 
 
 def test_a_cut_off_answer_says_so(server):
-    assert server.model(NAME, LIMITS).chat(attrs.evolve(QUESTION, output_tokens=2)).cut_off
+    assert server.model(NAME, attrs.evolve(LIMITS, output_tokens=2)).chat(QUESTION).cut_off
 
 
 def test_a_long_prompt_fails_instead_of_being_cut(server):

@@ -7,7 +7,7 @@ from crossfoot.core import Cause, InputError, ServiceError
 from crossfoot.transport import ModelServer
 
 
-def first_requests(host, *answers, refusing=()):
+def first_requests(host, *answers, refusing=(), error="not installed"):
     """The requests that looking a model up makes. Each DNS lookup takes the next answer."""
     seen, answers = [], list(answers)
 
@@ -21,7 +21,7 @@ def first_requests(host, *answers, refusing=()):
         host, resolve=lambda name: answers.pop(0), transport=httpx.MockTransport(fake_transport)
     )
     for _ in range(2):
-        with pytest.raises(ServiceError, match="not installed"):
+        with pytest.raises(ServiceError, match=error):
             server.model("a")
     return seen
 
@@ -48,14 +48,18 @@ def test_a_host_is_read_as_ollama_spells_it(host, url):
     "address",
     [
         *("203.0.113.9", "169.254.1.1", "172.32.0.1", "100.128.0.1", "224.0.0.1"),
-        *("fe80::1", "2001:db8::1", "::ffff:203.0.113.9"),
+        *("fe80::1", "fe80::1%en0", "2001:db8::1", "::ffff:203.0.113.9"),
     ],
 )
-def test_any_other_address_is_refused_even_among_private_ones(address):
+def test_any_other_address_is_never_connected_to(address):
     for host in (address, "box.local"):
         with pytest.raises(InputError) as raised:
-            first_requests(host, ["10.0.0.1", address])
+            first_requests(host, [address])
         assert raised.value.cause is Cause.DESTINATION_REFUSED
+    requests = first_requests(
+        "box.local", [address, "10.0.0.1"], refusing=["10.0.0.1"], error="cannot be reached"
+    )
+    assert {request.url.host for request in requests} == {"10.0.0.1"}
 
 
 def test_a_name_is_resolved_once_and_the_checked_address_is_used():

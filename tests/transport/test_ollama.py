@@ -41,7 +41,15 @@ def test_a_request_forbids_cutting_streaming_and_remote_models(server, fake_olla
     [body] = fake_ollama.chats
     assert body["model"] == "fake:1b:local"
     assert [body[key] for key in ("stream", "think", "truncate", "shift")] == [False] * 4
-    assert body["options"] == {"temperature": 0, "seed": 42, "num_ctx": 4096, "num_predict": 1024}
+    assert body["options"] == {
+        "temperature": 0,
+        "seed": 42,
+        "num_ctx": 4096,
+        "num_predict": 1024,
+        "repeat_penalty": 1,
+        "presence_penalty": 0,
+        "frequency_penalty": 0,
+    }
     assert body["messages"][0]["images"] == ["anBlZw=="]
 
 

@@ -7,12 +7,12 @@ from ._errors import *
 from ._evidence import *
 from ._excerpts import *
 from ._files import *
+from ._http import *
 from ._identification import *
 from ._journal import *
 from ._models import *
 from ._numerals import *
 from ._profile import *
-from ._replies import *
 from ._search import *
 from ._tables import *
 from ._text import *

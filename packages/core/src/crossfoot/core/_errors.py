@@ -3,7 +3,7 @@
 from enum import StrEnum
 from importlib.util import find_spec
 
-from attrs import frozen
+from attrs import field, frozen
 
 
 class Cause(StrEnum):
@@ -14,17 +14,22 @@ class Cause(StrEnum):
     CLOUD_MODEL = "cloud_model"
     SERVER_UNREACHABLE = "server_unreachable"
     SERVER_ERROR = "server_error"
+    WRONG_BACKEND = "wrong_backend"
+    MODEL_KEY_REFUSED = "model_key_refused"
     TIMEOUT = "timeout"
     REPLY_TOO_LARGE = "reply_too_large"
     MODEL_NOT_INSTALLED = "model_not_installed"
     MODEL_CHANGED = "model_changed"
     NO_VISION = "no_vision"
+    NO_THINKING = "no_thinking"
     CONTEXT_OVERFLOW = "context_overflow"
     OUTPUT_CUT_OFF = "output_cut_off"
     INVALID_OUTPUT = "invalid_output"
     NOT_RECORDED = "not_recorded"
     SEARCH_FAILED = "search_failed"
     SEARCH_KEY_REFUSED = "search_key_refused"
+    SEARCH_WRONG_PLAN = "search_wrong_plan"
+    SEARCH_LIMITER_ON = "search_limiter_on"
     SEARCH_RATE_LIMITED = "search_rate_limited"
     SEARCH_QUOTA_SPENT = "search_quota_spent"
     DATABASE_UNREACHABLE = "database_unreachable"
@@ -44,6 +49,13 @@ class Cause(StrEnum):
         """What an operator should do. It is fixed text, so it is safe in any report."""
         return _REMEDIES[self]
 
+    @property
+    def is_no_answer(self) -> bool:
+        """Whether a service, setting or file failed, which says nothing of how good an arm is."""
+        return self not in _BAD_ANSWERS
+
+
+_BAD_ANSWERS = (Cause.INVALID_OUTPUT, Cause.OUTPUT_CUT_OFF, Cause.CONTEXT_OVERFLOW)
 
 _REMEDIES = {
     Cause.BAD_INPUT: "Correct the setting or file.",
@@ -53,17 +65,28 @@ _REMEDIES = {
     Cause.CLOUD_MODEL: "Name a model whose weights are on your own server.",
     Cause.SERVER_UNREACHABLE: "Start the model server, or correct OLLAMA_HOST.",
     Cause.SERVER_ERROR: "Read the model server's log.",
+    Cause.WRONG_BACKEND: (
+        "For Ollama, use --backend ollama and an OLLAMA_HOST without /v1. "
+        "For vLLM or llama-server, use --backend openai."
+    ),
+    Cause.MODEL_KEY_REFUSED: "Set MODEL_API_KEY to a key that the model server accepts.",
     Cause.TIMEOUT: "Check that the server responds, or raise --timeout.",
     Cause.REPLY_TOO_LARGE: "Check that the address is the service that you meant.",
     Cause.MODEL_NOT_INSTALLED: "Install the model (ollama pull NAME), or correct its name.",
-    Cause.MODEL_CHANGED: "Run again while nobody replaces the model.",
+    Cause.MODEL_CHANGED: "Put the model back, or evaluate the one that is there now.",
     Cause.NO_VISION: "Name a vision model, or pass --text-only.",
-    Cause.CONTEXT_OVERFLOW: "Raise --context-size.",
+    Cause.NO_THINKING: "Take think = true out of the profile, or name a model that can think.",
+    Cause.CONTEXT_OVERFLOW: "Raise --context-size, if the model and its server allow a larger one.",
     Cause.OUTPUT_CUT_OFF: "Raise --output-limit, unless the model is repeating itself.",
     Cause.INVALID_OUTPUT: "The model does not keep to the answer format; try another.",
     Cause.NOT_RECORDED: "The prompt, data or settings differ from the recording; record again.",
     Cause.SEARCH_FAILED: "Check the search provider.",
     Cause.SEARCH_KEY_REFUSED: "Correct BRAVE_SEARCH_API_KEY.",
+    Cause.SEARCH_WRONG_PLAN: "Set BRAVE_SEARCH_API_KEY to a key whose plan includes web search.",
+    Cause.SEARCH_LIMITER_ON: (
+        "Set limiter: false in SearXNG's settings.yml, "
+        "or add this machine to pass_ip in its limiter.toml."
+    ),
     Cause.SEARCH_RATE_LIMITED: "Wait for the search provider's limit to reset.",
     Cause.SEARCH_QUOTA_SPENT: "Raise the search plan's cap, or use --catalog.",
     Cause.DATABASE_UNREACHABLE: "Start the database, or correct DATABASE_URL.",
@@ -86,18 +109,21 @@ class Failure:
 
     cause: Cause
     detail: str = ""
+    seconds: float = field(default=0.0, eq=False)
+    """The wall time of the call that failed, if it was a model's."""
 
 
 class CrossfootError(Exception):
     """The base of every error that Crossfoot raises on purpose."""
 
-    def __init__(self, message: str, cause: Cause = Cause.BAD_INPUT) -> None:
+    def __init__(self, message: str, cause: Cause = Cause.BAD_INPUT, seconds: float = 0.0) -> None:
         super().__init__(message)
         self.cause = cause
+        self.seconds = seconds
 
     @property
     def failure(self) -> Failure:
-        return Failure(cause=self.cause, detail=str(self))
+        return Failure(cause=self.cause, detail=str(self), seconds=self.seconds)
 
 
 class InputError(CrossfootError):

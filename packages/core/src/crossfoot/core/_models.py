@@ -1,9 +1,16 @@
 """What production code says to a language model, and what comes back."""
 
-from collections.abc import Mapping
+import math
+import struct
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, Protocol
 
 from attrs import astuple, field, frozen
+
+_PIXELS_A_TOKEN_SIDE = 32
+_FEWEST_IMAGE_TOKENS = 1024
+_MOST_IMAGE_TOKENS = 4096
+_JPEG_FRAME_MARKERS = (0xC0, 0xC1, 0xC2)
 
 
 @frozen(kw_only=True)
@@ -12,6 +19,23 @@ class Image:
     """Names what is shown (source hash, page, region), whichever encoder made the bytes."""
     data: bytes = field(repr=False)
     """A JPEG."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and height in the JPEG's header, or zeros if it has none."""
+        position = 2
+        while position + 9 <= len(self.data):
+            marker, length, height, width = struct.unpack_from(">xBHxHH", self.data, position)
+            if marker in _JPEG_FRAME_MARKERS:
+                return width, height
+            position += 2 + length
+        return 0, 0
+
+    @property
+    def tokens(self) -> int:
+        """What Qwen3-VL spends on the image. No server says so before it is asked."""
+        patches = math.prod(math.ceil(side / _PIXELS_A_TOKEN_SIDE) for side in self.size)
+        return min(max(patches, _FEWEST_IMAGE_TOKENS), _MOST_IMAGE_TOKENS)
 
 
 @frozen(kw_only=True)
@@ -36,7 +60,7 @@ class ChatRequest:
     """The JSON schema of the answer. Servers enforce it loosely, so validate the answer too."""
     sampling: Sampling = Sampling()
     output_tokens: int | None = None
-    """Lowers the model's output limit for this request."""
+    """The most tokens that the answer needs. A profile's `output_limit` replaces it."""
 
 
 @frozen(kw_only=True)
@@ -65,8 +89,19 @@ class ChatReply:
 
 @frozen(kw_only=True)
 class ModelLimits:
+    """How many tokens a model is given."""
+
     context_tokens: int = 4096
     output_tokens: int = 1024
+    max_context_tokens: int | None = None
+    """How far the context grows for a request that needs more. None when it is fixed."""
+    thinking_tokens: int = 0
+    """On top of the answer's. 0 when the model does not think."""
+
+    def text_room(self, images: Iterable[Image] = ()) -> int:
+        """The tokens to pack a prompt and its answer into, beside these images."""
+        largest = self.max_context_tokens or self.context_tokens
+        return min(self.context_tokens, largest - sum(image.tokens for image in images))
 
 
 @frozen(kw_only=True)

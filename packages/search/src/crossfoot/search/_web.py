@@ -7,7 +7,8 @@ import html
 import re
 import threading
 import time
-from collections.abc import Callable, Mapping
+from base64 import b64encode
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from attrs import frozen
@@ -15,16 +16,16 @@ from attrs import frozen
 from crossfoot.core import (
     Cause,
     Hit,
+    HttpClient,
+    HttpReply,
     InputError,
     Query,
     ServiceError,
     is_on_site,
     parse_json,
-    read_reply,
     search_words,
     structure,
     web_host,
-    within,
 )
 
 if TYPE_CHECKING:
@@ -67,15 +68,8 @@ class _BraveReply:
     web: _Results | None = None
 
 
-@frozen(kw_only=True)
-class _Reply:
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-
-
 class _Endpoint:
-    """One address. It follows no redirect or proxy, and its errors quote no request or reply."""
+    """One provider's address. Its errors quote no request or reply."""
 
     def __init__(
         self, name: str, url: str, timeout: float, transport: "httpx.BaseTransport | None"
@@ -83,34 +77,30 @@ class _Endpoint:
         import httpx
 
         self._name = name
-        self._url = url
         self._timeout = timeout
-        self._client = httpx.Client(
-            timeout=timeout,
-            transport=transport,
-            trust_env=False,
-            # Uncompressed, so that the limit on a reply's size is a limit on memory.
-            headers={"Accept": "application/json", "Accept-Encoding": "identity"},
-            limits=httpx.Limits(max_keepalive_connections=0),
+        self._headers = {
+            "Accept": "application/json",
+            "User-Agent": "crossfoot",
+            # A provider has no close(), so it keeps no connection open.
+            "Connection": "close",
+        }
+        given = httpx.URL(url)
+        if given.userinfo:
+            login = b64encode(f"{given.username}:{given.password}".encode()).decode()
+            self._headers["Authorization"] = f"Basic {login}"
+        self._url = given.copy_with(userinfo=b"")
+        self._client = HttpClient(
+            name, Cause.SEARCH_FAILED, tls=given.scheme == "https", transport=transport
         )
 
-    def get(self, params: dict[str, str], headers: dict[str, str] | None = None) -> _Reply:
+    def get(self, params: dict[str, str], headers: dict[str, str] | None = None) -> HttpReply:
         import httpx
 
-        try:
-            with self._client.stream(
-                "GET", self._url, params=params, headers=headers, extensions=within(self._timeout)
-            ) as response:
-                if response.headers.get("Content-Encoding", "identity") != "identity":
-                    raise self.error("compressed its reply unasked")
-                body = read_reply(response.iter_bytes())
-        except httpx.TimeoutException:
-            raise self.error("did not answer in time", Cause.TIMEOUT) from None
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            raise self.error(f"could not be reached ({type(error).__name__})") from None
-        return _Reply(status=response.status_code, headers=response.headers, body=body)
+        sent = self._headers | (headers or {})
+        request = httpx.Request("GET", self._url, params=params, headers=sent)
+        return self._client.send(request, self._timeout)
 
-    def parse(self, reply: _Reply, kind: type[T]) -> T:
+    def parse(self, reply: HttpReply, kind: type[T]) -> T:
         if reply.status == 429:
             raise self.error("is limiting the rate of searches", Cause.SEARCH_RATE_LIMITED)
         if reply.status != 200:
@@ -155,12 +145,14 @@ class Brave:
             reply.status == 422 and b"SUBSCRIPTION_TOKEN_INVALID" in reply.body
         ):
             raise self._endpoint.error("refused the key", Cause.SEARCH_KEY_REFUSED)
+        if reply.status != 200 and b"OPTION_NOT_IN_PLAN" in reply.body:
+            raise self._endpoint.error("says that the plan lacks this", Cause.SEARCH_WRONG_PLAN)
         if reply.status == 402 or (reply.status == 429 and _wait(reply) > _LONGEST_WAIT):
             raise self._endpoint.error("says that the plan is used up", Cause.SEARCH_QUOTA_SPENT)
         web = self._endpoint.parse(reply, _BraveReply).web
         return _hits(web, query.site) if web else []
 
-    def _retry(self, params: dict[str, str], reply: _Reply) -> _Reply:
+    def _retry(self, params: dict[str, str], reply: HttpReply) -> HttpReply:
         # Limited threads take turns, or they would all meet the limit again together.
         with self._turn:
             for _ in range(_BRAVE_TRIES - 1):
@@ -177,11 +169,18 @@ class SearXNG:
     def __init__(
         self, url: str, *, timeout: float = 30.0, transport: "httpx.BaseTransport | None" = None
     ) -> None:
+        import httpx
+
         url = url.strip().rstrip("/").removesuffix("/search")
         url = url if "://" in url else f"http://{url}"
+        # The message leaves the value out, because it may hold a password.
+        malformed = InputError("SEARXNG_URL must be an address such as http://localhost:8080.")
         if not web_host(url) or "?" in url or "#" in url:
-            raise InputError("SEARXNG_URL must be an address such as http://localhost:8080.")
-        self._endpoint = _Endpoint("SearXNG", f"{url}/search", timeout, transport)
+            raise malformed
+        try:
+            self._endpoint = _Endpoint("SearXNG", f"{url}/search", timeout, transport)
+        except (httpx.InvalidURL, UnicodeError):
+            raise malformed from None
 
     def search(self, query: Query) -> list[Hit]:
         if query.site is None:
@@ -189,13 +188,17 @@ class SearXNG:
         reply = self._endpoint.get({"q": _query_text(query), "format": "json"})
         if reply.status == 403:
             raise self._endpoint.error("refuses JSON; add json to search.formats in its settings")
+        if reply.status == 401:
+            raise self._endpoint.error("wants a login; put the right one in SEARXNG_URL")
+        if reply.status == 429:
+            raise self._endpoint.error("turns programs away", Cause.SEARCH_LIMITER_ON)
         found = self._endpoint.parse(reply, _Results)
         if found.unresponsive_engines and not found.results:
             raise self._endpoint.error("got no answer from its engines")
         return _hits(found, query.site)
 
 
-def _wait(reply: _Reply) -> int:
+def _wait(reply: HttpReply) -> int:
     """Seconds until the spent limits reset. Both headers list the per-second limit first."""
     resets, remaining = (
         [int(n) for n in re.findall(r"[0-9]{1,9}", reply.headers.get(f"X-RateLimit-{name}", ""))]

@@ -2,13 +2,16 @@
 
 from ._clairic import Clairic
 from ._live import LiveModel
-from ._recordings import RecordedModel, Recordings
+from ._probe import probe
+from ._recordings import CALLS_FILE, RecordedModel, Recordings
 from ._server import ModelServer
 
 __all__ = [
+    "CALLS_FILE",
     "Clairic",
     "LiveModel",
     "ModelServer",
     "RecordedModel",
     "Recordings",
+    "probe",
 ]

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import closing
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
-from crossfoot.core import Cause, InputError, ServiceError, parse_json, read_reply, within
+from crossfoot.core import Cause, HttpClient, InputError, ServiceError, parse_json
+
+from ._secrets import without_secret
 
 if TYPE_CHECKING:
     import httpx
@@ -36,9 +39,9 @@ class Clairic:
         if status != 200:
             raise ServiceError(f"Clairic answered {status}.", Cause.SERVER_ERROR)
         try:
-            reply = parse_json(body, "Clairic's reply")
-        except InputError as error:
-            raise ServiceError(str(error), Cause.INVALID_OUTPUT) from None
+            reply = without_secret(parse_json(body, ""), self.token)
+        except InputError:
+            raise ServiceError("Clairic's reply is not JSON.", Cause.INVALID_OUTPUT) from None
         match reply:
             case {"success": True, "result": dict(result)}:
                 return result
@@ -47,21 +50,13 @@ class Clairic:
     def _post(self, body: object) -> tuple[int, bytes]:
         import httpx
 
-        headers = {"Authorization": f"Bearer {self.token}", "Accept-Encoding": "identity"}
-        url = _URL.format(self.account_id)
-        try:
-            with (
-                httpx.Client(
-                    transport=self.transport, timeout=self.timeout, trust_env=False
-                ) as client,
-                client.stream(
-                    "POST", url, headers=headers, json=body, extensions=within(self.timeout)
-                ) as response,
-            ):
-                return response.status_code, read_reply(response.iter_bytes())
-        except httpx.TimeoutException:
-            raise ServiceError(f"No answer within {self.timeout:g} s.", Cause.TIMEOUT) from None
-        except httpx.HTTPError as error:
-            raise ServiceError(
-                f"Cannot reach Clairic ({type(error).__name__}).", Cause.SERVER_UNREACHABLE
-            ) from None
+        request = httpx.Request(
+            "POST",
+            _URL.format(self.account_id),
+            headers={"Authorization": f"Bearer {self.token}", "User-Agent": "crossfoot"},
+            json=body,
+        )
+        client = HttpClient("Clairic", Cause.SERVER_UNREACHABLE, tls=True, transport=self.transport)
+        with closing(client):
+            reply = client.send(request, self.timeout)
+        return reply.status, reply.body

@@ -1,21 +1,42 @@
 """JSON over HTTP to one checked destination."""
 
 import json
-from typing import TYPE_CHECKING, Any
+import time
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from crossfoot.core import Cause, InputError, ServiceError, parse_json, read_reply, within
+from crossfoot.core import (
+    Cause,
+    HttpClient,
+    HttpReply,
+    InputError,
+    NotConnectedError,
+    ServiceError,
+    parse_json,
+    structure,
+)
 
 from ._destination import Destination
+from ._secrets import without_secret
 
 if TYPE_CHECKING:
     import httpx
 
-_CONNECT_SECONDS = 10.0
-_LOOKUP_SECONDS = 30.0
+T = TypeVar("T")
+
+_CHECK_SECONDS = 30.0
+_CHECK_PAUSES = (0.1, 0.4, 1.0)
+_MAX_QUOTED = 300
+_OVERFLOW_WORDS = ("context length", "context size", "maximum model length")
+
+
+class StatusError(ServiceError):
+    """The server answered with a status other than 200."""
+
+    status: int
 
 
 class Connection:
-    """Uses httpx's transport without its client, so nothing can follow a redirect or a proxy."""
+    """The requests to one server. Nothing that it returns or raises holds the key."""
 
     def __init__(
         self,
@@ -25,12 +46,9 @@ class Connection:
         api_key: str | None,
         transport: "httpx.BaseTransport | None",
     ) -> None:
-        import ssl
-
-        import httpx
-
         self._destination = destination
         self._timeout = timeout
+        self._api_key = api_key
         self._urls: dict[str, list[httpx.URL]] = {}
         name = f"[{destination.name}]" if ":" in destination.name else destination.name
         self._headers = {"Host": f"{name}:{destination.port}", "Content-Type": "application/json"}
@@ -38,92 +56,98 @@ class Connection:
             if not (api_key.isascii() and api_key.isprintable()):
                 raise InputError("MODEL_API_KEY holds a character that no key has.")
             self._headers["Authorization"] = f"Bearer {api_key}"
-        # Loading the trusted certificates is slow, and plain http has no use for them.
-        tls = (
-            ssl.create_default_context()
-            if destination.scheme == "https"
-            else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self._client = HttpClient(
+            "The model server",
+            Cause.SERVER_UNREACHABLE,
+            tls=destination.scheme == "https",
+            transport=transport,
         )
-        self._transport = transport or httpx.HTTPTransport(verify=tls, trust_env=False)
 
     def close(self) -> None:
-        self._transport.close()
+        self._client.close()
 
-    def get(self, path: str) -> dict[str, Any]:
-        return self._exchange("GET", path, None, min(self._timeout, _LOOKUP_SECONDS))
-
-    def post(self, path: str, body: object) -> dict[str, Any]:
-        content = json.dumps(body, separators=(",", ":")).encode()
-        return self._exchange("POST", path, content, self._timeout)
-
-    def _exchange(
-        self, method: str, path: str, content: bytes | None, timeout: float
-    ) -> dict[str, Any]:
-        import httpx
-
-        try:
-            response = self._send(method, path, content, timeout)
+    def check(self, path: str, kind: type[T], body: object = None) -> T:
+        """Ask about the server or a model. It changes nothing, so a hiccup is tried again."""
+        timeout = min(self._timeout, _CHECK_SECONDS)
+        for pause in _CHECK_PAUSES:
             try:
-                assert isinstance(response.stream, httpx.SyncByteStream)
-                body = read_reply(response.stream)
-            finally:
-                response.close()
-        except httpx.TimeoutException:
-            raise ServiceError(f"No answer within {timeout:g} s.", Cause.TIMEOUT) from None
-        except httpx.TransportError as error:
-            raise ServiceError(
-                f"The model server broke off the connection ({type(error).__name__}).",
-                Cause.SERVER_UNREACHABLE,
-            ) from None
-        if response.status_code != 200:
-            raise _refusal(response.status_code, body.decode(errors="replace")[:300])
-        try:
-            reply = parse_json(body, "The model server's reply")
-        except InputError as error:
-            raise ServiceError(str(error), Cause.SERVER_ERROR) from None
-        if not isinstance(reply, dict):
-            raise ServiceError("The model server's reply is not an object.", Cause.SERVER_ERROR)
-        return reply
+                return self._exchange(path, kind, body, timeout)
+            except ServiceError as error:
+                if not _is_hiccup(error):
+                    raise
+            time.sleep(pause)
+        return self._exchange(path, kind, body, timeout)
 
-    def _send(
-        self, method: str, path: str, content: bytes | None, timeout: float
-    ) -> "httpx.Response":
+    def infer(self, path: str, kind: type[T], body: object) -> T:
+        """Ask a model, exactly once."""
+        return self._exchange(path, kind, body, self._timeout)
+
+    def _exchange(self, path: str, kind: type[T], body: object, timeout: float) -> T:
+        reply = self._send(path, body, timeout)
+        if 300 <= reply.status < 400:
+            raise InputError(
+                "The model server answered with a redirect, which is never followed.",
+                Cause.DESTINATION_REFUSED,
+            )
+        if reply.status != 200:
+            text = reply.body.decode(errors="replace")
+            error = StatusError(
+                f"The model server answered {reply.status}{self._quote(text)}",
+                _cause(reply.status, text),
+            )
+            error.status = reply.status
+            raise error
+        try:
+            data: Any = without_secret(parse_json(reply.body, "JSON"), self._api_key)
+            return structure(data, kind, "its form", extra_keys=True)
+        except InputError as error:
+            raise ServiceError(
+                f"The model server's reply is unusable{self._quote(str(error))}", Cause.SERVER_ERROR
+            ) from None
+
+    def _quote(self, text: str) -> str:
+        """A server that was sent a key is never quoted: it can cut, mask or encode the key."""
+        return "." if self._api_key or not text.strip() else f": {text.strip()[:_MAX_QUOTED]}"
+
+    def _send(self, path: str, body: object, timeout: float) -> HttpReply:
         import httpx
 
         to = self._destination
         if path not in self._urls:
+            url = httpx.URL(to.path + path)
             self._urls[path] = [
-                httpx.URL(scheme=to.scheme, host=address, port=to.port, path=to.path + path)
+                url.copy_with(scheme=to.scheme, host=address, port=to.port)
                 for address in to.addresses
             ]
-        waits = dict.fromkeys(("read", "write", "pool"), timeout)
-        extensions = {
-            "timeout": waits | {"connect": min(timeout, _CONNECT_SECONDS)},
-            "sni_hostname": to.name,
-            **within(timeout),
-        }
+        content = None if body is None else json.dumps(body, separators=(",", ":")).encode()
         for url in self._urls[path]:
             request = httpx.Request(
-                method, url, headers=self._headers, content=content, extensions=extensions
+                "GET" if body is None else "POST",
+                url,
+                headers=self._headers,
+                content=content,
+                extensions={"sni_hostname": to.name},
             )
             try:
-                return self._transport.handle_request(request)
-            except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+                return self._client.send(request, timeout)
+            except NotConnectedError as error:
                 problem = error  # Nothing was sent, so the name's next address is no retry.
-        raise ServiceError(
-            f"Cannot connect to the model server ({problem}).", Cause.SERVER_UNREACHABLE
-        )
+        raise problem
 
 
-def _refusal(status: int, text: str) -> InputError | ServiceError:
-    if 300 <= status < 400:
-        return InputError(
-            "The model server answered with a redirect, which is never followed.",
-            Cause.DESTINATION_REFUSED,
-        )
-    cause = Cause.SERVER_ERROR
-    if status == 404 and "model" in text:
-        cause = Cause.MODEL_NOT_INSTALLED
-    elif status == 400 and ("context length" in text or "context size" in text):
-        cause = Cause.CONTEXT_OVERFLOW
-    return ServiceError(f"The model server answered {status}: {text}", cause)
+def _is_hiccup(error: ServiceError) -> bool:
+    if isinstance(error, StatusError):
+        return error.status >= 500
+    return error.cause is Cause.SERVER_UNREACHABLE and not isinstance(error, NotConnectedError)
+
+
+def _cause(status: int, text: str) -> Cause:
+    if status == 403 and "remote model" in text:
+        return Cause.CLOUD_MODEL
+    if status in (401, 403):
+        return Cause.MODEL_KEY_REFUSED
+    if status == 404:
+        return Cause.MODEL_NOT_INSTALLED if "model" in text else Cause.WRONG_BACKEND
+    if status == 400 and any(words in text for words in _OVERFLOW_WORDS):
+        return Cause.CONTEXT_OVERFLOW
+    return Cause.SERVER_ERROR

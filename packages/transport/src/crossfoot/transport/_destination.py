@@ -42,7 +42,7 @@ def system_resolver(name: str) -> list[str]:
 
 
 def private_destination(host: str, resolve: Resolver = system_resolver) -> Destination:
-    """Parse a host as Ollama spells it, and refuse it unless its every address is private."""
+    """Parse a host as Ollama spells it, and keep only its private addresses."""
     scheme, name, port, path = _split(host)
     if literal := _address(name):
         addresses = [literal]
@@ -53,18 +53,24 @@ def private_destination(host: str, resolve: Resolver = system_resolver) -> Desti
             addresses = []
     if not addresses:
         raise ServiceError("The model server's name does not resolve.", Cause.SERVER_UNREACHABLE)
-    for address in addresses:
-        plain = getattr(address, "ipv4_mapped", None) or address
-        if not any(plain in network for network in _PRIVATE):
-            raise InputError(
-                f"Refused the model server {name}: {address} is not a loopback or private address.",
-                Cause.DESTINATION_REFUSED,
-            )
+    # A name may have others too: Bonjour adds a link-local address, and IPv6 a public one.
+    private = [address for address in dict.fromkeys(addresses) if _is_private(address)]
+    if not private:
+        raise InputError(
+            f"Refused the model server {name}: "
+            f"{addresses[0]} is not a loopback or private address.",
+            Cause.DESTINATION_REFUSED,
+        )
     # IPv4 first, since that is where Ollama listens by default.
-    ordered = sorted(dict.fromkeys(addresses), key=lambda address: address.version)
+    ordered = sorted(private, key=lambda address: address.version)
     return Destination(
         scheme=scheme, name=name, port=port, path=path, addresses=tuple(map(str, ordered))
     )
+
+
+def _is_private(address: IPv4Address | IPv6Address) -> bool:
+    plain = getattr(address, "ipv4_mapped", None) or address
+    return any(plain in network for network in _PRIVATE)
 
 
 def _split(host: str) -> tuple[str, str, int, str]:

@@ -1,7 +1,9 @@
 """The OpenAI-compatible API of vLLM and llama-server."""
 
+import re
 from base64 import b64encode
 from typing import Any
+from urllib.parse import quote
 
 from attrs import frozen
 
@@ -18,21 +20,39 @@ from crossfoot.core import (
     digest,
 )
 
-from ._connection import Connection
-from ._live import envelope
+from ._backend import ALWAYS_THINKS, ServedModel, reply_from
+from ._connection import Connection, StatusError
 
 _MILLISECOND = 1e-3
+_NO_PENALTIES = {
+    "presence_penalty": 0.0,
+    "frequency_penalty": 0.0,
+    "repeat_penalty": 1.0,  # llama-server's name
+    "repetition_penalty": 1.0,  # vLLM's name
+}
+_THINKING_ONLY = re.compile("thinking|gpt-oss|deepseek-r1|qwq", re.IGNORECASE)
 
 
 @frozen(kw_only=True)
 class _Listed:
-    """Only what stays the same between calls: vLLM renews `created` and `permission`."""
-
     id: str
     owned_by: str = ""
     root: str | None = None
     max_model_len: int | None = None
     meta: dict[str, Any] | None = None
+    """llama-server's. In router mode, it is there only while the model is loaded."""
+    status: Any = None
+    """Only in llama-server's router mode."""
+
+    def fingerprint(self, *, with_meta: bool) -> str:
+        """Only what stays the same between calls: vLLM renews `created` and `permission`."""
+        stable = {key: getattr(self, key) for key in ("id", "owned_by", "root", "max_model_len")}
+        return digest(stable | {"meta": self.meta if with_meta else None})
+
+
+@frozen(kw_only=True)
+class _Listing:
+    data: list[_Listed]
 
 
 @frozen(kw_only=True)
@@ -44,6 +64,9 @@ class _Properties:
 @frozen(kw_only=True)
 class _Said:
     content: str | None = None
+    reasoning_content: str | None = None
+    reasoning: str | None = None
+    """vLLM's newer name for `reasoning_content`."""
 
 
 @frozen(kw_only=True)
@@ -76,32 +99,40 @@ class OpenAICompatible:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def describe(self, name: str) -> tuple[ModelIdentity, int | None]:
-        listed = self._find(name)
-        try:
-            properties = envelope(self._connection.get("/props"), _Properties)
-        except ServiceError:
-            properties = _Properties()  # Only llama-server has it.
-        identity = ModelIdentity(
-            name=name,
-            digest=digest(listed),
-            weights_proven=False,
-            backend="openai",
-            server_version=f"{listed.owned_by} {properties.build_info}".strip(),
-            vision=(properties.modalities or {}).get("vision"),
-        )
+    def describe(self, name: str) -> ServedModel:
+        models = self._connection.check("/v1/models", _Listing).data
+        self._refuse_ollama(models)
+        listed = _find(models, name)
+        routed = listed.status is not None or len(models) > 1
+        server = self._properties("/props")
+        own = self._properties(f"/props?model={quote(name)}&autoload=false") if routed else server
         largest = listed.max_model_len or (listed.meta or {}).get("n_ctx")
-        return identity, largest if isinstance(largest, int) else None
+        must_think = bool(_THINKING_ONLY.search(f"{name} {listed.root}"))
+        return ServedModel(
+            identity=ModelIdentity(
+                name=name,
+                digest=listed.fingerprint(with_meta=not routed),
+                weights_proven=False,
+                backend="openai",
+                server_version=f"{listed.owned_by} {server.build_info}".strip(),
+                vision=(own.modalities or {}).get("vision"),
+            ),
+            largest_context=largest if isinstance(largest, int) else None,
+            must_think=must_think,
+            notice=ALWAYS_THINKS if must_think else None,
+        )
 
-    def digest(self, name: str) -> str:
-        return digest(self._find(name))
+    def still_serves(self, model: ModelIdentity) -> bool:
+        listed = _find(self._connection.check("/v1/models", _Listing).data, model.name)
+        return model.digest in (listed.fingerprint(with_meta=meta) for meta in (True, False))
 
     def gpu_share(self, name: str) -> float | None:
         return None
 
-    def chat(self, model: ModelIdentity, request: ChatRequest, limits: ModelLimits) -> ChatReply:
+    def chat(self, model: ServedModel, request: ChatRequest, limits: ModelLimits) -> ChatReply:
+        name = model.identity.name
         body = {
-            "model": model.name,
+            "model": name,
             "messages": [_message(message) for message in request.messages],
             # llama-server silently ignores the flat form.
             "response_format": {
@@ -112,19 +143,23 @@ class OpenAICompatible:
             "top_p": request.sampling.top_p,
             "top_k": request.sampling.top_k,
             "seed": request.sampling.seed,
-            "max_tokens": limits.output_tokens,
-            "chat_template_kwargs": {"enable_thinking": False},
+            "max_tokens": limits.output_tokens + limits.thinking_tokens,
+            **_NO_PENALTIES,
+            "chat_template_kwargs": {"enable_thinking": limits.thinking_tokens > 0},
             "stream": False,
         }
         given = {key: value for key, value in body.items() if value is not None}
-        answer = envelope(self._connection.post("/v1/chat/completions", given), _Answer)
-        if answer.model != model.name:
+        answer = self._connection.infer("/v1/chat/completions", _Answer, given)
+        if answer.model != name:
             # llama-server answers to any name with whatever it has loaded.
-            raise ServiceError(f"Another model than {model.name} answered.", Cause.MODEL_CHANGED)
+            raise ServiceError(f"Another model than {name} answered.", Cause.MODEL_CHANGED)
         if not answer.choices:
             raise ServiceError("The model server's reply holds no answer.", Cause.SERVER_ERROR)
-        return ChatReply(
-            text=answer.choices[0].message.content or "",
+        said = answer.choices[0].message
+        return reply_from(
+            content=said.content or "",
+            thinking=said.reasoning_content or said.reasoning or "",
+            context_tokens=model.largest_context,
             cut_off=answer.choices[0].finish_reason == "length",
             usage=Usage(
                 calls=1,
@@ -135,16 +170,35 @@ class OpenAICompatible:
             ),
         )
 
-    def _find(self, name: str) -> _Listed:
-        models = envelope(self._connection.get("/v1/models").get("data"), list[_Listed])
-        for model in models:
-            if model.id == name and model.owned_by in ("library", "ollama"):
-                # This API hides whether Ollama runs a model remotely.
-                raise InputError("This server is Ollama: use --backend ollama, which can check it.")
-            if model.id == name:
-                return model
-        served = ", ".join(model.id for model in models) or "nothing"
-        raise ServiceError(f"The server has {served}, not {name}.", Cause.MODEL_NOT_INSTALLED)
+    def _refuse_ollama(self, models: list[_Listed]) -> None:
+        """This API hides whether Ollama runs a model remotely."""
+        try:
+            about = self._connection.check("/api/version", dict[str, Any])
+        except ServiceError as error:
+            # A server that is failing may still be Ollama; one without the path is not.
+            failing = isinstance(error, StatusError) and error.status >= 500
+            if failing or error.cause in (Cause.TIMEOUT, Cause.SERVER_UNREACHABLE):
+                raise
+            about = {}
+        if "version" in about or any(model.owned_by in ("library", "ollama") for model in models):
+            raise InputError(
+                "This server is Ollama: use --backend ollama, which can check it.",
+                Cause.WRONG_BACKEND,
+            )
+
+    def _properties(self, path: str) -> _Properties:
+        try:
+            return self._connection.check(path, _Properties)
+        except ServiceError:
+            return _Properties()  # Only llama-server has them.
+
+
+def _find(models: list[_Listed], name: str) -> _Listed:
+    for model in models:
+        if model.id == name:
+            return model
+    served = ", ".join(model.id for model in models) or "nothing"
+    raise ServiceError(f"The server has {served}, not {name}.", Cause.MODEL_NOT_INSTALLED)
 
 
 def _message(message: Message) -> dict[str, object]:
