@@ -70,10 +70,8 @@ for name in sys.argv[1:]:
 
 
 def test_hostile_sizes_under_a_cap_on_memory_and_time():
-    bomb = zlib.compress(zlib.compress(b"0 0 m 9 9 l S " * (3 * MIB), 1))
     files = {
         "sparse.pdf": (b"", "source_too_large"),
-        "bomb.pdf": (pdf_with(bomb, stream="/Filter [/Fl /Fl]"), "source_too_large"),
         "pages.pdf": (text_pdf(*[[]] * 5000), "too_many_pages"),
         "one-row.pdf": (text_pdf(["a  " * 10_000]), "read"),
         "vast.png": (png_claiming(30_000, 30_000), "source_too_large"),

@@ -3,6 +3,7 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pypdfium2
 import pytest
@@ -85,20 +86,45 @@ def test_a_blank_picture_has_no_rows(size):
     assert read_document(saved(Image.new("L", size, 255), "PNG")).text.rows == ()
 
 
-WATCHED = """
+WATCH = """
 import os, sys
 def watch(event, arguments):
     if event.startswith("socket."):
-        print(event)
+        print(event, file=open("seen", "a"))
     if event == "import" and arguments[0] == "onnxruntime":
-        print("telemetry off:", os.environ.get("ORT_DISABLE_TELEMETRY"))
+        print("telemetry off:", os.environ.get("ORT_DISABLE_TELEMETRY"), file=open("seen", "a"))
 sys.addaudithook(watch)
+"""
+READ = """
+import sys
 from crossfoot.documents import read_document, text_png
-print(read_document(text_png(["Plums"])).text.text)
+document = read_document(text_png(["Plums"]))
+print(document.reread(document.text.rows[0])[0].text, {"PIL", "numpy", "cv2"} & set(sys.modules))
 """
 
 
-def test_ocr_opens_no_socket_and_turns_telemetry_off_in_time(monkeypatch):
+def test_ocr_stays_in_its_worker_opens_no_socket_and_turns_telemetry_off_in_time(monkeypatch):
+    Path("sitecustomize.py").write_text(WATCH)
+    monkeypatch.setenv("PYTHONPATH", str(Path.cwd()))
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
-    output = subprocess.check_output([sys.executable, "-c", WATCHED], text=True)
-    assert output.splitlines() == ["telemetry off: 1", "Plums"]
+    assert subprocess.check_output([sys.executable, "-c", READ], text=True) == "Plums set()\n"
+    assert Path("seen").read_text() == "telemetry off: 1\n"
+
+
+@pytest.mark.parametrize("kind", ["TIFF", "JPEG", "PNG", "WEBP", "HEIF"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_tag_gives_the_upright_picture(kind, orientation):
+    upright = Image.new("RGB", (120, 40), "white")
+    upright.paste("black", (0, 0, 30, 20))
+    turn = Image.Transpose
+    ways = [None, turn.FLIP_LEFT_RIGHT, turn.ROTATE_180, turn.FLIP_TOP_BOTTOM, turn.TRANSPOSE]
+    way = [*ways, turn.ROTATE_90, turn.TRANSVERSE, turn.ROTATE_270][orientation - 1]
+    stored = upright if way is None else upright.transpose(way)
+    exif, data = Image.Exif(), io.BytesIO()
+    exif[0x0112] = orientation
+    (from_pillow(stored) if kind == "HEIF" else stored).save(
+        data, exif=exif.tobytes(), **({} if kind == "HEIF" else {"format": kind})
+    )
+    shown = Image.open(io.BytesIO(render_pages(data.getvalue())[0].data)).convert("L")
+    assert shown.size == (120, 40)
+    assert shown.point(lambda value: value < 128).getbbox() == (0, 0, 30, 20)

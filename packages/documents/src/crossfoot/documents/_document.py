@@ -1,38 +1,17 @@
 """One way in for every kind of document."""
 
 from collections.abc import Collection, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
-from crossfoot.core import (
-    Box,
-    DocumentError,
-    DocumentText,
-    Reread,
-    Row,
-    TextOrigin,
-    require_extra,
-)
+from crossfoot.core import DocumentError, DocumentText, Reread, Row, TextOrigin
 
 from ._markup import html_text, plain_text
 from ._page import PageReading
-from ._pages import open_pages
-from ._source import MAX_CHARACTERS, Kind, kind_of, named, read_source, sha256_of
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-    from ._networks import Pixels
-    from ._ocr import Scan
-    from ._pdf import Pdf
-    from ._photo import Photo
-
-_OCR_AREA = 9_000_000
-# OpenCV's warps take no side of 32,767 pixels or more.
-_OCR_SIDE = 30_000
+from ._pages import scan, scan_again, text_layers
+from ._source import Kind, kind_of, named, read_source, sha256_of
 
 
 @frozen(kw_only=True)
@@ -43,7 +22,8 @@ class Document:
     """`text` page by page, for a PDF or an image."""
     _data: bytes = field(default=b"", repr=False)
     _kind: Kind = Kind.PLAIN
-    _scans: dict[int, "Scan"] = field(factory=dict, repr=False, eq=False)
+    _scans: dict[int, bytes] = field(factory=dict, repr=False, eq=False)
+    """For each page that OCR read, its notes on where the rows lie."""
 
     @property
     def reread(self) -> Reread | None:
@@ -51,44 +31,24 @@ class Document:
         if not self._scans:
             return None
 
-        # The picture lives as long as the function, so documents that are kept hold none.
-        @lru_cache(maxsize=1)
-        def upright(page: int) -> "Pixels":
-            return self._scans[page].upright(self._picture(page))
-
         @cache
         def reread(row: Row) -> Sequence[Row]:
-            scan = self._scans.get(row.page)
-            if scan is None or row not in scan.reading.rows:
+            try:
+                readings = self.other_readings([row])
+            except DocumentError:  # The first reading stands, with its doubts.
                 return ()
-            readings = scan.look_again(upright(row.page), [scan.reading.rows.index(row)])
             return tuple(again for reading in readings for again in reading.rows)
 
         return reread
 
     def other_readings(self, rows: Collection[Row]) -> list[PageReading]:
-        """Further OCR passes over some rows of `text`. A text layer's page is first read whole."""
+        """Further OCR passes over those of `rows` that came from OCR."""
         wanted, others = set(rows), []
-        for reading in self.readings:
-            positions = [at for at, row in enumerate(reading.rows) if row in wanted]
-            if not positions:
-                continue
-            picture = self._picture(reading.page)
-            scan = self._scans.get(reading.page)
-            if scan is None:
-                scan = _scan(picture, reading.page)
-                others.append(scan.reading)
-                positions = [
-                    at
-                    for at, place in enumerate(scan.reading.places)
-                    if any(_holds_centre(place, reading.places[known]) for known in positions)
-                ]
-            others += scan.look_again(scan.upright(picture), positions)
+        for page, notes in self._scans.items():
+            printed = self.readings[page - 1].rows
+            if positions := [at for at, row in enumerate(printed) if row in wanted]:
+                others += scan_again(self._data, self._kind, notes, positions)
         return others
-
-    def _picture(self, page: int) -> "Image":
-        with open_pages(self._data, self._kind) as pages:
-            return _picture(pages, page)
 
 
 def read_document(source: Path | bytes, name: str = "") -> Document:
@@ -110,46 +70,25 @@ def read_document(source: Path | bytes, name: str = "") -> Document:
 
 
 def _read_pages(data: bytes, kind: Kind) -> Document:
-    readings: list[PageReading] = []
-    scans: dict[int, Scan] = {}
-    characters = 0
-    with open_pages(data, kind) as pages:
-        while len(readings) < pages.count and characters <= MAX_CHARACTERS:
-            number = len(readings) + 1
-            reading = pages.text_layer(number)
-            if reading is None:
-                scans[number] = _scan(_picture(pages, number), number)
-                reading = scans[number].reading
-            readings.append(reading)
-            characters += sum(len(row.text) for row in reading.rows)
+    layers, xml = text_layers(data, kind)
+    readings, scans = [], {}
+    for number, reading in enumerate(layers, 1):
+        if reading is None:
+            reading, scans[number] = scan(data, kind, number)
+        readings.append(reading)
     text = DocumentText(
         rows=tuple(row for reading in readings for row in reading.rows),
         origin=TextOrigin.OCR if scans else TextOrigin.PDF,
-        truncated=len(readings) < pages.count or any(page.truncated for page in readings),
+        truncated=any(reading.truncated for reading in readings),
+        illegible=any(reading.illegible for reading in readings),
+        stamps=tuple(dict.fromkeys(stamp for reading in readings for stamp in reading.stamps)),
+        xml=xml,
     )
     return Document(
         text=text,
         sha256=sha256_of(data),
         readings=tuple(readings),
-        data=data,
+        data=data if scans else b"",
         kind=kind,
         scans=scans,
     )
-
-
-def _picture(pages: "Pdf | Photo", number: int) -> "Image":
-    return pages.picture(number, longest=_OCR_SIDE, area=_OCR_AREA, region=None)
-
-
-def _scan(picture: "Image", number: int) -> "Scan":
-    # Not cv2, which rapidocr brings: looking for it fails while another thread imports it.
-    for module in ("rapidocr", "onnxruntime"):
-        require_extra(module, package="documents", extra="ocr")
-    from ._ocr import scan_page
-
-    return scan_page(picture, number)
-
-
-def _holds_centre(outer: Box, inner: Box) -> bool:
-    x, y = inner.x + inner.width / 2 - outer.x, inner.y + inner.height / 2 - outer.y
-    return 0 <= x <= outer.width and 0 <= y <= outer.height

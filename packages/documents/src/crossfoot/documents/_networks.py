@@ -5,7 +5,6 @@ and can download models. None of that happens here.
 """
 
 import os
-import threading
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -26,7 +25,6 @@ _ORIENTER = "ch_ppocr_mobile_v2.0_cls_mobile.onnx"
 _ORIENTER_WIDTH = 192
 _TILE_AREA = 900_000
 _TILE_OVERLAP = 32
-_LOADING = threading.Lock()
 
 
 def text_likelihood(picture: Pixels) -> Pixels:
@@ -57,8 +55,7 @@ def seems_upside_down(line: Pixels) -> bool:
 
 def _run(network: str, picture: Pixels) -> Pixels:
     plane = picture.astype(np.float32) / 127.5 - 1
-    with _LOADING:
-        session = _session(network)
+    session = _session(network)
     output: Pixels = session.run(None, {"x": np.stack([plane] * 3)[np.newaxis]})[0][0]
     return output
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 from attrs import evolve, frozen
-from PIL.Image import Image
 
 from crossfoot.core import Box, Row
 
@@ -62,8 +61,8 @@ class Scan:
     angle: float
     pieces: tuple[tuple[_Piece, ...], ...]
 
-    def upright(self, picture: Image) -> Pixels:
-        return _turned(np.asarray(picture.convert("L")), self.angle)[0]
+    def upright(self, grey: Pixels) -> Pixels:
+        return _turned(grey, self.angle)[0]
 
     def look_again(self, upright: Pixels, positions: Sequence[int]) -> list[PageReading]:
         """Some rows, read once more in each of the other ways."""
@@ -89,8 +88,7 @@ class Scan:
         return _row(read, self.reading.page, upright) if read else None
 
 
-def scan_page(picture: Image, number: int) -> Scan:
-    grey = np.asarray(picture.convert("L"))
+def scan_page(grey: Pixels, number: int) -> Scan:
     spines = find_spines(grey)
     angle = _writing_angle(grey, long_strips(spines))
     upright, to_source = _turned(grey, angle)

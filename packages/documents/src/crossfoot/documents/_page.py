@@ -1,5 +1,7 @@
 """What reading one page gives."""
 
+from typing import Self
+
 from attrs import frozen
 
 from crossfoot.core import Box, Row
@@ -17,3 +19,10 @@ class PageReading:
     places: tuple[Box, ...]
     """Where each row lies in the picture that `render_pages` gives, however that is turned."""
     truncated: bool = False
+    illegible: bool = False
+    stamps: tuple[str, ...] = ()
+
+    @classmethod
+    def left_unread(cls, page: int) -> Self:
+        """The page at which a document passed the limit on its text."""
+        return cls(page=page, engine="", variant="", rows=(), places=(), truncated=True)

@@ -1,8 +1,7 @@
-"""PDFs, through PDFium."""
+"""PDFs, through PDFium. It is not thread-safe, and a worker runs one task at a time."""
 
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import pypdfium2
@@ -11,14 +10,9 @@ from PIL.Image import Image
 
 from crossfoot.core import Box, Cause, DocumentError
 
-from ._inflation import check_inflation
 from ._page import PageReading
-from ._source import check_pages, check_pixels
+from ._source import check_pages, check_pixels, is_e_invoice
 from ._text_layer import read_text_layer
-
-# PDFium is not thread-safe, even across documents. Every object is also closed under the lock,
-# since the garbage collector would close it from any thread.
-_LOCK = threading.RLock()
 
 _MAX_PAGE_CHARACTERS = 100_000
 _MAX_SCALE = 200 / 72
@@ -28,7 +22,6 @@ _MIN_OUTLINES = 40
 
 class Pdf:
     def __init__(self, data: bytes) -> None:
-        check_inflation(data)
         with _pdfium():
             self._document = pypdfium2.PdfDocument(data)
             self.count = len(self._document)
@@ -39,8 +32,18 @@ class Pdf:
             raise
 
     def close(self) -> None:
-        with _LOCK:
-            self._document.close()
+        self._document.close()
+
+    def e_invoice(self) -> bytes | None:
+        """The attachment that is an invoice in XML, as in Factur-X and ZUGFeRD, by any name."""
+        for index in range(self._document.count_attachments()):
+            with suppress(pypdfium2.PdfiumError):
+                attachment = self._document.get_attachment(index)
+                if attachment.get_name().lower().endswith(".xml"):
+                    data = bytes(attachment.get_data())
+                    if is_e_invoice(data):
+                        return data
+        return None
 
     def text_layer(self, number: int) -> PageReading | None:
         """The page's own text, or None if what is printed there can only be read by OCR."""
@@ -109,10 +112,9 @@ def _is_picture(page: Any, has_text: bool) -> bool:
 
 @contextmanager
 def _pdfium() -> Iterator[None]:
-    with _LOCK:
-        try:
-            yield
-        except pypdfium2.PdfiumError as error:
-            locked = error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
-            problem = "the PDF needs a password" if locked else "the PDF is damaged"
-            raise DocumentError(problem, Cause.SOURCE_UNREADABLE) from None
+    try:
+        yield
+    except pypdfium2.PdfiumError as error:
+        locked = error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY)
+        problem = "the PDF needs a password" if locked else "the PDF is damaged"
+        raise DocumentError(problem, Cause.SOURCE_UNREADABLE) from None

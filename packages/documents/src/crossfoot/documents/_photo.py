@@ -7,7 +7,7 @@ from importlib import import_module
 
 from PIL import ExifTags, Image, ImageFile, ImageOps
 
-from crossfoot.core import Box, Cause, DocumentError, require_extra
+from crossfoot.core import Box, Cause, DocumentError
 
 from ._source import Kind, check_pages, check_pixels
 
@@ -23,8 +23,6 @@ _DECODERS = {
 
 class Photo:
     def __init__(self, data: bytes, kind: Kind) -> None:
-        if kind is Kind.HEIC:
-            require_extra("pillow_heif", package="documents", extra="ocr")
         self._data, self._kind = data, kind
         with self._open() as image:
             self.count: int = getattr(image, "n_frames", 1) if kind is Kind.TIFF else 1
@@ -36,6 +34,9 @@ class Photo:
     def text_layer(self, number: int) -> None:
         return None
 
+    def e_invoice(self) -> None:
+        return None
+
     def picture(
         self, number: int, *, longest: float, area: float, region: Box | None
     ) -> Image.Image:
@@ -44,7 +45,9 @@ class Photo:
             if self._kind is Kind.TIFF:
                 image.seek(number - 1)
             check_pixels(*image.size)
-            sideways = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+            orientation = image.getexif().get(ExifTags.Base.Orientation)
+            # Pillow turns a TIFF or a HEIC by itself, and gives its size as if it had.
+            sideways = orientation in (5, 6, 7, 8) and self._kind is not Kind.TIFF
             across, down = image.size[::-1] if sideways else image.size
             width, height = across * region.width, down * region.height
             scale = min(1, longest / max(width, height), (area / (width * height)) ** 0.5)
@@ -79,7 +82,7 @@ def _on_white(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):
         return image.convert("I").point(lambda value: value / 257).convert("L")
     if image.has_transparency_data:
-        colours = image.convert("RGBA")
+        colours = image if image.mode == "RGBA" else image.convert("RGBA")
         paper = Image.new("RGB", image.size, "white")
         paper.paste(colours, mask=colours)
         return paper

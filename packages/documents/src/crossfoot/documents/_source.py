@@ -25,6 +25,7 @@ class Kind(StrEnum):
     TIFF = "TIFF"
 
 
+PAGED_KINDS = frozenset({Kind.PDF, Kind.JPEG, Kind.PNG, Kind.WEBP, Kind.HEIC, Kind.TIFF})
 _SIGNATURES = {
     Kind.JPEG: rb"\xff\xd8\xff",
     Kind.PNG: rb"\x89PNG\r\n",
@@ -33,6 +34,9 @@ _SIGNATURES = {
     Kind.TIFF: rb"II\*\x00|MM\x00\*",
     Kind.PDF: rb".{0,1024}?%PDF-\d",
 }
+_E_INVOICE = re.compile(
+    rb"ubl:schema:xsd:(?:Invoice|CreditNote)-2|CrossIndustry(?:Invoice|Document)"
+)
 _TEXT_SUFFIXES = {"": Kind.PLAIN, ".txt": Kind.PLAIN, ".htm": Kind.HTML, ".html": Kind.HTML}
 PAGED_SUFFIXES = frozenset(
     {".pdf", ".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".tif", ".tiff"}
@@ -52,6 +56,11 @@ def kind_of(data: bytes, name: str) -> Kind:
     if suffix not in _TEXT_SUFFIXES:
         raise DocumentError(f"not a supported kind ({', '.join(Kind)})", Cause.SOURCE_UNSUPPORTED)
     return _TEXT_SUFFIXES[suffix]
+
+
+def is_e_invoice(xml: bytes) -> bool:
+    """Whether XML names the vocabulary of UBL or CII, in UTF-8 or UTF-16."""
+    return bool(_E_INVOICE.search(xml[:MIB].replace(b"\0", b"")))
 
 
 def read_source(path: Path) -> bytes:

@@ -1,4 +1,4 @@
-"""The rows of a PDF page's own text. Callers hold PDFium's lock."""
+"""The rows of a PDF page's own text."""
 
 import math
 import unicodedata

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 from crossfoot.core import InputError
 
-from ._pages import open_pages
+from ._limits import PICTURE
+from ._pages import open_pages, require_decoder
 from ._source import Kind
+from ._workers import in_worker
 
 _FONT_SIZE = 10
 _LETTER_WIDTH = 6
@@ -49,7 +51,12 @@ def text_pdf(*pages: Sequence[str]) -> bytes:
 
 def text_png(lines: Sequence[str]) -> bytes:
     """The same page as a clean scan, with no text but its pixels."""
-    with open_pages(text_pdf(lines), Kind.PDF) as pages:
+    require_decoder(Kind.PDF)
+    return in_worker(PICTURE, _png, text_pdf(lines))
+
+
+def _png(pdf: bytes) -> bytes:
+    with open_pages(pdf, Kind.PDF) as pages:
         picture = pages.picture(1, longest=math.inf, area=math.inf, region=None)
     encoded = io.BytesIO()
     picture.convert("L").save(encoded, "PNG")
