@@ -14,10 +14,11 @@ from crossfoot.runner import open_executor, progress, surviving_crashes
 T = TypeVar("T")
 R = TypeVar("R")
 
-_TEXT_SUFFIXES = (".txt", ".html", ".htm")
+_TEXT_SUFFIXES = (".txt", ".html", ".htm", ".xml")
+_MAIL_SUFFIXES = (".eml", ".mhtml", ".mht")
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".heic", ".heif", ".tif", ".tiff")
 CRASHED = "reading it ended its process, probably for lack of memory"
-DOCUMENT_SUFFIXES = (*_TEXT_SUFFIXES, ".pdf", *_IMAGE_SUFFIXES)
+DOCUMENT_SUFFIXES = (*_TEXT_SUFFIXES, *_MAIL_SUFFIXES, ".pdf", *_IMAGE_SUFFIXES)
 
 # Rough seconds of work. They only decide how it is shared out.
 _TEXT_SECONDS = 0.001
@@ -31,11 +32,39 @@ _BATCH_SECONDS = _PDF_SECONDS
 
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    try:
-        paths = sorted(folder.iterdir(), key=lambda path: path.name)
-    except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}") from None
-    return [p for p in paths if p.suffix.lower() in suffixes and not p.name.startswith(".")]
+    """The files with these suffixes in a folder and its subfolders, apart from hidden ones."""
+    paths = []
+    for path in walk(folder):
+        if path.name.startswith("."):
+            continue
+        if path.is_dir():
+            raise InputError(f"{path}: this folder cannot be opened")
+        if path.suffix.lower() in suffixes:
+            paths.append(path)
+    return paths
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """A folder's files by name, then each subfolder's, so that an original precedes its archive.
+
+    A subfolder that is hidden or cannot be opened is given as itself. Links are followed once.
+    """
+    pending, seen = [folder], set()
+    while pending:
+        parent = pending.pop()
+        if (real := parent.resolve()) in seen:
+            continue
+        seen.add(real)
+        try:
+            entries = sorted(parent.iterdir(), key=lambda path: (path.stem, path.suffix))
+            subfolders = {path for path in entries if path.is_dir() and path.name[0] != "."}
+        except OSError as error:
+            if parent is folder:
+                raise InputError(f"{folder}: {error.strerror}") from None
+            yield parent
+            continue
+        yield from (path for path in entries if path not in subfolders)
+        pending += sorted(subfolders, reverse=True)
 
 
 def map_documents(
