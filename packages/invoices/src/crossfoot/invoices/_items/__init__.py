@@ -1,6 +1,7 @@
 """The purchases that a receipt lists."""
 
 from .receipt import Receipt, read_receipt
-from .table import LineItem, names_a_product
+from .table import LineItem
+from .words import names_a_product
 
 __all__ = ["LineItem", "Receipt", "names_a_product", "read_receipt"]

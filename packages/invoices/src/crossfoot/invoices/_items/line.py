@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from itertools import permutations
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from .._layout.page import Line
 from .._text.amounts import Amount
@@ -36,6 +36,9 @@ _FIGURE = re.compile(
 _COUNT = re.compile(r"[x×*]?(\d{1,3})(?:[.,]0+)?[x×*]?", re.IGNORECASE)
 _CODE = re.compile(r"\S*\d{5}\S*")
 _MEASURE = re.compile(_UNIT, re.IGNORECASE)
+# What may follow a rate in place of a name: "2 @ 1.28 lmt 6".
+_TERMS = re.compile(r"(?:l[mn]t|limit|each|sale|net)\W*\d*", re.IGNORECASE)
+_SHORT_NAME = re.compile(r"(?:\d{4,}\s+|(\d\d?)\s+)?((?:[^\W_]|[&.'-]| (?!\d{4}))+?)(?:\s\s|\W*$| \d{4})")
 _WORD = re.compile(r"\S+")
 _LETTERS = re.compile(r"[^\W\d_]{3}|[\u2e80-\ud7ff]")
 
@@ -83,6 +86,10 @@ def read_item_line(line: Line, decimals: int) -> ItemLine:
         sides = before[: stated.start()], before[stated.end() :]
         before = max(sides, key=lambda side: len(_LETTERS.findall(side)))
     name, count = _name_and_count(before, is_priced=amount is not None)
+    if (stated and _TERMS.fullmatch(name)) or (not amount and _states_prices(line)):
+        name = ""
+    elif amount and not name and len(line.amounts) == 1 and not stated:
+        name, count = _short_name(before) or (name, count)
     if amount and amount.value > 0 and len(line.amounts) > 1 and line.amounts[-2].value < 0:
         # "Discount -2.00  8.00" ends an item that began on the lines above.
         name = "" if Tag.DISCOUNT in line.label.tags else name
@@ -92,6 +99,11 @@ def read_item_line(line: Line, decimals: int) -> ItemLine:
     if total is not None and rate is None:
         rate = _unproven_rate([price for price in others if price != count], total, count)
     return ItemLine(line=line, name=name, total=total, rate=rate, has_other_prices=bool(others))
+
+
+def _states_prices(line: Line) -> bool:
+    """Whether a line only gives the terms of an offer: "$1.99 ea or 2/$3.58"."""
+    return len(line.amounts) > 1 and line.amounts[0].start == 1 and bool(line.amounts[0].mark)
 
 
 def _line_total(line: Line, stated: re.Match[str] | None, decimals: int) -> Amount | None:
@@ -107,12 +119,14 @@ def _line_total(line: Line, stated: re.Match[str] | None, decimals: int) -> Amou
         (stated is not None and amount.start < stated.end())
         or _AT.search(before)
         or _PER_UNIT.match(after)
+        or (_MEASURE.fullmatch(after.strip()) and _states_prices(line))
     )
     is_in_a_name = len(after.split()) > 3 or re.match(r"[a-z]|\s?(?:k?g|ml|l)\b", after, re.I)
     is_flagged = re.fullmatch(r"[A-FH-KM-Z]{1,3}\W*", after)
     if is_unit_cost or (is_in_a_name and not is_flagged) or re.search(r"[^\W\d_]{5}", after):
         return None
-    return amount
+    # A minus sign may stand between the amount and its tax flag.
+    return evolve(amount, value=-abs(amount.value)) if re.fullmatch("-[A-Z]{1,2}", after) else amount
 
 
 def _stated_rate(stated: re.Match[str]) -> Rate:
@@ -152,17 +166,31 @@ def _name_and_count(text: str, *, is_priced: bool) -> tuple[str, Decimal | None]
     """What is left without the codes and columns at both ends, and a quantity among those."""
     words = list(_WORD.finditer(text))
     counts: list[re.Match[str]] = []
+    counts_before = False
     while words and _is_column(text, words, is_priced):
         word = words.pop()[0]
         if count := _COUNT.fullmatch(word):
             counts.append(count)
-    while words and _is_prefix(words, is_priced):
+    while words and _is_prefix(words, is_priced and not counts_before):
         word = words.pop(0)[0]
         if count := _COUNT.fullmatch(word):
             counts.append(count)
+            counts_before = True
     name = text[words[0].start() : words[-1].end()] if words else ""
     quantity = min(counts, key=lambda count: count[0] != count[1], default=None)
     return name if _LETTERS.search(name) else "", Decimal(quantity[1]) if quantity else None
+
+
+def _short_name(text: str) -> tuple[str, Decimal | None] | None:
+    """A name such as "OJ" or "V8" at the start of a line, and the quantity before it."""
+    if not (found := _SHORT_NAME.match(text)):
+        return None
+    name = found[2]
+    letters = "".join(filter(str.isalpha, name))
+    is_a_unit = _MEASURE.fullmatch(letters) or is_currency_word(letters) or letters in "xX"
+    if len(name) < 2 or is_a_unit or _CODE.search(name):
+        return None
+    return name, Decimal(found[1]) if found[1] else None
 
 
 def _is_column(text: str, words: list[re.Match[str]], is_priced: bool) -> bool:
@@ -175,7 +203,9 @@ def _is_column(text: str, words: list[re.Match[str]], is_priced: bool) -> bool:
         is_flag = len(word.strip("[]")) <= 2 + (word.isupper() and not set(word) & set("AEIOUY"))
         follows_price = re.search(r"\d[.,]\d\d$", before) and not _MEASURE.fullmatch(word)
         follows_figure = bool(_CODE.fullmatch(before) or follows_price)
-        is_money = is_currency_word(word) and not is_wordlike(word.upper())
+        # "NUTS RS" keeps its ending, unless that stands by the price.
+        is_by_the_price = stands_apart or not text.startswith("  ", words[-1].end())
+        is_money = is_currency_word(word) and not is_wordlike(word.upper()) and is_by_the_price
         is_measure = bool(_MEASURE.fullmatch(word) and before[-1:].isdigit() and len(words) <= 3)
         return (
             (is_flag and word.isascii() and (stands_apart or follows_figure))
@@ -194,7 +224,7 @@ def _is_prefix(words: list[re.Match[str]], is_priced: bool) -> bool:
     following = words[1][0] if len(words) > 1 else ""
     if len(word) <= 3 and _CODE.fullmatch(following):
         return True
-    if word in ("x", "X") or (word.isdigit() and len(word) == 4):
+    if word.upper() in ("X", "QTY") or (word.isdigit() and len(word) == 4):
         return True
     is_size = _MEASURE.fullmatch(following) and words[1].start() == words[0].end() + 1
     return is_priced and bool(_COUNT.fullmatch(word)) and not is_size

@@ -1,6 +1,7 @@
 """A receipt's line items, and the printed sums that they should make."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from decimal import Decimal
 from itertools import accumulate, combinations
 
@@ -10,10 +11,13 @@ from crossfoot.core import DocumentText, Reread, Row
 
 from .._layout.page import Page, read_page
 from .._reader import MAX_ROWS, read_invoice
+from .._records import Standing
 from .._text.labels import Tag
 from .._text.money import decimals_of
 from .._totals.figures import Role, find_figures, roles_of
+from .flags import without_flags
 from .line import CENT, ItemLine, Rate, read_item_line
+from .shop import find_shop
 from .table import (
     LineItem,
     Listing,
@@ -38,6 +42,10 @@ class Receipt:
     """Amounts are in major units, and each of them is printed."""
 
     merchant: str | None = None
+    purchase_date: date | None = None
+    date_is_ambiguous: bool = False
+    """Whether its day and month could be the other way round."""
+    currency: str | None = None
     items: tuple[LineItem, ...] = ()
     """In printed order, with any discounts, fees, tips and rounding that follow the subtotal."""
     subtotal: Decimal | None = None
@@ -63,10 +71,15 @@ class _Header:
     vat: Decimal | None
 
 
-def read_receipt(document: DocumentText, *, reread: Reread | None = None) -> Receipt:
-    """The merchant, items and sums of a receipt. `reread` is tried if they do not add up."""
+def read_receipt(
+    document: DocumentText, *, reread: Reread | None = None, locale: str | None = None
+) -> Receipt:
+    """The shop, date, items and sums of a receipt.
+
+    `reread` is tried if they do not add up. `locale` settles the order of day and month.
+    """
     rows = list(document.rows[:MAX_ROWS])
-    invoice = read_invoice(document, reread=reread)
+    invoice = read_invoice(document, reread=reread, locale=locale)
     decimals = decimals_of(invoice.currency.value if invoice.currency else None)
     total, vat = (
         Decimal(found.value).scaleb(-decimals) if found and found.line is not None else None
@@ -84,7 +97,14 @@ def read_receipt(document: DocumentText, *, reread: Reread | None = None) -> Rec
                 again = _read(read_page(evolve(document, rows=tuple(changed))), header)
                 if _faults(again) < _faults(receipt) and _detail(again) >= _detail(receipt):
                     rows, receipt = changed, again
-    return evolve(receipt, merchant=invoice.vendor.value if invoice.vendor else None)
+    day = invoice.issue_date
+    return evolve(
+        receipt,
+        merchant=find_shop(page, invoice.vendor, [item.row for item in receipt.items]),
+        purchase_date=day.value if day else None,
+        date_is_ambiguous=day is not None and day.standing is Standing.DISPUTED,
+        currency=invoice.currency.value if invoice.currency else None,
+    )
 
 
 def _read(page: Page, header: _Header) -> Receipt:
@@ -102,6 +122,10 @@ def _read(page: Page, header: _Header) -> Receipt:
         entries[at] = evolve(entry, is_purchase=Tag.CARD in entry.line.label.tags)
     start = _start(entries)
     ends = _ends(entries, start, header.total)
+    entries[start : max(ends)] = [
+        *without_flags(entries[start : ends[0]]),
+        *without_flags(entries[ends[0] : max(ends)]),
+    ]
     receipts = (
         _receipt(entries, listing, end, sums, header)
         for end in ends

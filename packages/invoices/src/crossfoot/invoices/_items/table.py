@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from attrs import evolve, frozen
 
-from .._text.labels import Tag, read_label
+from .._text.labels import Tag
 from .._totals.figures import Role, roles_of
 from .line import ItemLine, Rate
 
-_ADJUSTMENTS = frozenset({Role.DISCOUNT, Role.CHARGE, Role.TIP, Role.ROUNDING, Role.PREPAID})
+_MOST_RETRIES = 4
 
 
 @frozen(kw_only=True)
@@ -31,13 +31,6 @@ class Listing:
     items: Sequence[LineItem]
     set_aside: Sequence[LineItem] = ()
     """Reductions that the prices already include, or that are taken off after the subtotal."""
-
-
-def names_a_product(name: str) -> bool:
-    """Whether an item is neither a bare code nor a discount, fee, deposit, tip or rounding."""
-    label = read_label(name)
-    is_adjustment = label.unknown <= 1 and not _ADJUSTMENTS.isdisjoint(roles_of(label))
-    return sum(map(str.isalpha, name)) > 1 and not is_adjustment
 
 
 def is_reduction(entry: ItemLine) -> bool:
@@ -61,10 +54,17 @@ def ways_to_list(entries: Sequence[ItemLine]) -> Iterator[Listing]:
     """The items as their words suggest, and then the other things that the lines can mean."""
     items = make_items(entries)
     yield Listing(items=items)
-    if reductions := [item for item in items if item.total < 0]:
-        yield Listing(items=[item for item in items if item.total >= 0], set_aside=reductions)
-    if any(is_remark(entry) or is_reduction(entry) for entry in entries):
-        literal = [evolve(e, is_purchase=True) if e.line.label.unknown else e for e in entries]
+    reductions = [item for item in items if item.total < 0]
+    labels = {entry.line.index: entry.line.label for entry in entries}
+    savings = [item for item in reductions if Tag.ASIDE in labels[item.row].tags]
+    for aside in filter(None, (savings if savings != reductions else (), reductions)):
+        rows = {item.row for item in aside}
+        yield Listing(items=[item for item in items if item.row not in rows], set_aside=aside)
+    worded = [e for e in entries if e.line.label.unknown and (is_remark(e) or is_reduction(e))]
+    worded.sort(key=lambda entry: -entry.line.label.unknown)
+    names = list(dict.fromkeys(entry.name for entry in worded))
+    for taken in (*([name] for name in names[:_MOST_RETRIES]), *([names] if names[1:] else [])):
+        literal = [evolve(e, is_purchase=True) if e.name in taken else e for e in entries]
         yield Listing(items=make_items(literal))
 
 
