@@ -51,7 +51,6 @@ class Reason(StrEnum):
     MISSING_VAT = auto()
     MISSING_VAT_RATE = auto()
     UNCERTAIN_VENDOR = auto()
-    UNCERTAIN_INVOICE_NUMBER = auto()
     UNCERTAIN_ISSUE_DATE = auto()
     UNCERTAIN_CURRENCY = auto()
     UNCERTAIN_TOTAL = auto()
@@ -73,6 +72,7 @@ class Reason(StrEnum):
     UNREADABLE_SCRIPT = auto()
     SEVERAL_INVOICES = auto()
     PRINT_DIFFERS_FROM_XML = auto()
+    E_INVOICE_UNREADABLE = auto()
     DUPLICATE = auto()
 
     @property
@@ -101,9 +101,13 @@ class Source(StrEnum):
     ARITHMETIC = auto()
     """Not printed, but it follows from the other amounts."""
     ASSUMED = auto()
-    """No tax is printed and the items add up to the total. The field still counts as missing."""
+    """A guess, such as no tax where none is printed. It never settles a field."""
     SELLER_COUNTRY = auto()
-    """The currency of a till receipt that prints none."""
+    """The currency of a bare sign such as `$`, or of a till receipt that prints none."""
+    KNOWN = auto()
+    """A person confirmed it, for this document or for its seller."""
+    E_INVOICE = auto()
+    """The XML of an electronic invoice."""
 
 
 class Standing(IntEnum):
