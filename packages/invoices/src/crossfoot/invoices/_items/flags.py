@@ -84,7 +84,7 @@ def _without_glued_flags(entries: list[ItemLine]) -> list[ItemLine]:
     """Only a name that fills its column runs into a flag, so a short one keeps its ending."""
     flags = "|".join(map(re.escape, till_words("price_flags")))
     # "4PC" is a size, and "RPC" a word of its own.
-    glued = re.compile(rf"(?!(?<=\d)PC|(?<= \w)PC)(?:{flags})$")
+    glued = re.compile(rf"(?<=\S)(?!(?<=\d)PC|(?<= \w)PC)(?:{flags})$")
     names = [glued.sub("", entry.name) for entry in entries]
     bought = (n for n, e in zip(names, entries, strict=True) if (e.total or 0) > 0)
     width = max(map(len, filter(names_a_product, bought)), default=0)

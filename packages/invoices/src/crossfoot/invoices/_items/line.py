@@ -102,8 +102,9 @@ def read_item_line(line: Line, decimals: int) -> ItemLine:
 
 
 def _states_prices(line: Line) -> bool:
-    """Whether a line only gives the terms of an offer: "$1.99 ea or 2/$3.58"."""
-    return len(line.amounts) > 1 and line.amounts[0].start == 1 and bool(line.amounts[0].mark)
+    """Whether a line only gives the terms of an offer: "$1.99 ea or 2/$3.58", "($8 each)"."""
+    is_an_aside = len(line.amounts) > 1 or line.text.startswith("(")
+    return is_an_aside and bool(re.match(r"\(?[$£€] ?\d", line.text))
 
 
 def _line_total(line: Line, stated: re.Match[str] | None, decimals: int) -> Amount | None:
@@ -119,7 +120,7 @@ def _line_total(line: Line, stated: re.Match[str] | None, decimals: int) -> Amou
         (stated is not None and amount.start < stated.end())
         or _AT.search(before)
         or _PER_UNIT.match(after)
-        or (_MEASURE.fullmatch(after.strip()) and _states_prices(line))
+        or (_MEASURE.fullmatch(after.strip(" )")) and _states_prices(line))
     )
     is_in_a_name = len(after.split()) > 3 or re.match(r"[a-z]|\s?(?:k?g|ml|l)\b", after, re.I)
     is_flagged = re.fullmatch(r"[A-FH-KM-Z]{1,3}\W*", after)
@@ -175,7 +176,7 @@ def _name_and_count(text: str, *, is_priced: bool) -> tuple[str, Decimal | None]
         word = words.pop(0)[0]
         if count := _COUNT.fullmatch(word):
             counts.append(count)
-            counts_before = True
+            counts_before = len(words) > 1 and words[0][0] != "1"
     name = text[words[0].start() : words[-1].end()] if words else ""
     quantity = min(counts, key=lambda count: count[0] != count[1], default=None)
     return name if _LETTERS.search(name) else "", Decimal(quantity[1]) if quantity else None

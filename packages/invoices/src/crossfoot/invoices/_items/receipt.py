@@ -184,11 +184,13 @@ def _ends(entries: Sequence[ItemLine], start: int, total: Decimal | None) -> lis
     """The lines at which the items may stop, the likeliest first."""
     certain: list[int] = []
     possible: list[int] = []
-    has_items = False
+    unlabelled: list[int] = []
+    prices: list[Decimal] = []
+    running = Decimal(0)
     for at in range(start, len(entries)):
         entry = entries[at]
         roles = roles_of(entry.line.label)
-        if has_items and _closes(entry):
+        if prices and _closes(entry):
             certain.append(at)
             if not _PAYMENTS.isdisjoint(roles) or len(certain) == _MOST_ENDS:
                 break
@@ -196,10 +198,16 @@ def _ends(entries: Sequence[ItemLine], start: int, total: Decimal | None) -> lis
             # A label with a misread word, or a product such as "Total Care".
             is_like_a_sum = not _CLOSING.isdisjoint(roles) or Tag.TOTAL in entry.line.label.tags
             is_like_a_sum |= Tag.COUNT in entry.line.label.tags or entry.total == total
-            if has_items and not certain and is_like_a_sum:
+            if prices and not certain and is_like_a_sum:
                 possible.append(at)
-            has_items |= _may_be_an_item(entry)
-    ends = [*certain[:1], *possible[-_MOST_ENDS:], *certain[1:]]
+            # An amount that is the sum of all those above it, whatever stands beside it.
+            is_bare = bool(prices) and not entry.name and not entry.rate
+            if not certain and entry.total == running and (len(prices) > 2 or is_bare):
+                unlabelled.append(at)
+            if _may_be_an_item(entry):
+                prices.append(entry.total)
+                running += entry.total
+    ends = [*unlabelled[-1:], *certain[:1], *possible[-_MOST_ENDS:], *certain[1:]]
     return ends if certain else [*ends, len(entries)]
 
 

@@ -6,24 +6,25 @@ from itertools import pairwise
 
 from .._layout.page import Page
 from .._records import Finding
+from .._text.companies import find_company
 from .._text.labels import fold, words_of
 from .words import till_pattern
 
 _LONGEST_LINE = 120
 _MOST_WORDS = 5
 _END_OF_NAME = re.compile(r"[!,;:*|#(]|\.(?:\s|$)|\s[-–]\s|\s{3}|\s\d{3}")
-_BRANCH = re.compile(r"\s*(?:#\s*|\bstore\s*#?\s*)\d.*", re.IGNORECASE)
+_BRANCH = re.compile(r"(?:\bstore\s*#?|#)\s*\d+", re.IGNORECASE)
 _SITE = re.compile(r"([a-z][a-z-]{3,30})\.(?:com|ca|co\.uk|com\.au)\b")
 
 
 def find_shop(page: Page, vendor: Finding[str] | None, items: Sequence[int]) -> str | None:
     """The shop's name. `vendor` is the invoice reader's, and `items` the lines that name one."""
-    heading = _BRANCH.sub("", vendor.value) if vendor else ""
-    is_an_item = vendor is not None and vendor.line in items
-    if is_an_item or till_pattern("not_a_shop").search(fold(heading)):
+    heading = next(filter(None, map(str.strip, _BRANCH.split(vendor.value))), "") if vendor else ""
+    is_among_items = bool(vendor and items and items[0] <= (vendor.line or 0) <= items[-1])
+    if is_among_items or till_pattern("not_a_shop").search(fold(heading)):
         heading = ""
     greeted = _greeted(page)
-    if greeted and not _share_a_name(heading, greeted):
+    if greeted and not find_company(heading) and not _share_a_name(heading, greeted):
         return greeted
     return heading or _named_by_its_site(page)
 
@@ -60,8 +61,8 @@ def _name_in(text: str) -> str | None:
 
 
 def _share_a_name(heading: str, greeted: str) -> bool:
-    first = max(words_of(greeted)[:2], key=len)
-    return first in "".join(words_of(heading))
+    joined = "".join(words_of(heading))
+    return any(len(word) > 3 and word in joined for word in words_of(greeted)[:2])
 
 
 def _named_by_its_site(page: Page) -> str | None:

@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from attrs import evolve, frozen
 
-from .._text.labels import Tag
+from .._text.labels import Tag, fold
 from .._totals.figures import Role, roles_of
 from .line import ItemLine, Rate
+from .words import till_pattern
 
 _MOST_RETRIES = 4
 
@@ -42,7 +43,11 @@ def is_reduction(entry: ItemLine) -> bool:
 def is_remark(entry: ItemLine) -> bool:
     """Whether an amount is only for information, as in "You saved 1.00"."""
     label = entry.line.label
-    if entry.total is None or entry.total < 0 or entry.rate or entry.is_purchase:
+    if entry.total is None or entry.total < 0 or entry.is_purchase:
+        return False
+    if label.unknown <= 3 and till_pattern("notes").search(fold(entry.name)):
+        return True
+    if entry.rate:
         return False
     is_about_the_sale = not label.tags.isdisjoint((Tag.CONTACT, Tag.TAX_ID, Tag.DATE))
     return (Tag.ASIDE in label.tags and label.unknown <= 2) or (

@@ -32,7 +32,9 @@ def names_a_product(name: str) -> bool:
     """
     if len(name) < 2 or not any(map(str.isalpha, name)) or _BARE_CODE.fullmatch(name):
         return False
-    folded, label = fold(name), read_label(name)
-    if till_pattern("fees").search(folded) or till_pattern("reductions").search(folded):
+    if till_pattern("fees").search(fold(name)):
         return False
-    return bool(label.unknown) or _ADJUSTMENTS.isdisjoint(roles_of(label))
+    label = read_label(name)
+    roles = roles_of(label)
+    is_of_the_bill = Role.DISCOUNT in roles or "%" in name or name.endswith(":")
+    return label.unknown > is_of_the_bill or _ADJUSTMENTS.isdisjoint(roles)
