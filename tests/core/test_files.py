@@ -1,8 +1,7 @@
-import csv
 import errno
-import io
 import os
 import stat
+import subprocess
 
 import pytest
 from hypothesis import given
@@ -12,23 +11,43 @@ from crossfoot.core import (
     Cause,
     InputError,
     Journal,
-    parse_table,
+    decode_text,
     printable,
+    read_table,
     read_text,
+    replace_file,
     write_private,
 )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_text_is_the_same_however_windows_saved_it(tmp_path, encoding):
-    (tmp_path / "a").write_bytes("Crème\r\nbrûlée\r\n".encode(encoding))
-    assert read_text(tmp_path / "a") == "Crème\nbrûlée\n"
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["£", "£5", "é", "Crème\nbrûlée\n", "€€ ½ ¼ § ™", "x" * 9000 + "é"]
+)
+def test_text_is_the_same_however_windows_saved_it(tmp_path, encoding, text):
+    (tmp_path / "a").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert read_text(tmp_path / "a") == text
 
 
-def test_an_unmarked_legacy_encoding_is_not_guessed(tmp_path):
-    (tmp_path / "a").write_bytes("fine\nCrème".encode("cp1252"))
-    with pytest.raises(InputError, match="line 2: the encoding is not UTF-8"):
-        read_text(tmp_path / "a")
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
+def test_no_utf_8_is_taken_for_windows_1252(text):
+    assert decode_text(f"a{text}".encode()) == f"a{text}"
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"\x89PNG\r\n\x1a\n\0", "a PNG image"),
+        (b"%PDF-1.7\n", "a PDF"),
+        (b"SQLite format 3\0", "an SQLite database"),
+        (b"RIFF\0\x01\x02", "not text"),
+    ],
+)
+def test_what_is_not_text_is_named(tmp_path, data, cause):
+    (tmp_path / "a.csv").write_bytes(data)
+    for read in (read_text, lambda path: read_table(path, required=["title"])):
+        with pytest.raises(InputError, match=f"a.csv: it is {cause}"):
+            read(tmp_path / "a.csv")
 
 
 def test_an_endless_file_is_refused(tmp_path):
@@ -45,7 +64,28 @@ def test_files_and_new_folders_are_private_whatever_the_umask(tmp_path):
     finally:
         os.umask(before)
     modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in tmp_path.rglob("*")}
-    assert modes == {"a": 0o700, "b": 0o700, "c": 0o700, "report": 0o600, "calls": 0o600}
+    assert modes == dict.fromkeys("abc", 0o700) | dict.fromkeys(
+        ("report", "calls", ".gitignore"), 0o600
+    )
+
+
+def test_git_ignores_the_private_folders_that_we_make_and_no_others(tmp_path):
+    (tmp_path / "theirs").mkdir()
+    write_private(tmp_path / "theirs/cases.json", "{}")
+    write_private(tmp_path / "theirs/runs/1/report.json", "{}")
+    write_private(tmp_path / "fixtures/a.json", "{}", for_git=True)
+    subprocess.run(["git", "init", "-q"], check=True)
+    seen = subprocess.check_output(["git", "ls-files", "--others", "--exclude-standard"], text=True)
+    assert seen.split() == ["fixtures/a.json", "theirs/cases.json"]
+
+
+def test_a_replaced_file_keeps_its_mode_and_its_link(tmp_path):
+    (tmp_path / "real").write_text("old")
+    (tmp_path / "real").chmod(0o664)
+    (tmp_path / "link").symlink_to("real")
+    replace_file(tmp_path / "link", "new")
+    assert (tmp_path / "real").read_text() == "new"
+    assert stat.S_IMODE((tmp_path / "real").stat().st_mode) == 0o664
 
 
 def test_a_full_disk_leaves_the_old_file_and_no_draft(tmp_path):
@@ -73,35 +113,6 @@ def test_a_journal_of_another_format_is_refused(tmp_path):
     (tmp_path / "calls").write_text('{"format": 2, "key": "a", "value": 1}')
     with pytest.raises(InputError, match="format 1"):
         Journal(tmp_path / "calls")
-
-
-cells = st.text('ab,;\t|"\n é', min_size=1, max_size=6).map(lambda text: f"x{text}x")
-
-
-@given(st.lists(st.tuples(cells, cells)), st.sampled_from(",;\t|"), st.booleans())
-def test_a_table_reads_back_as_written(rows, separator, titled):
-    file = io.StringIO()
-    file.write("Export, 2 May\n\n" * titled)
-    csv.writer(file, delimiter=separator, lineterminator="\n").writerows(
-        [("Title", " URL "), ("", ""), *rows]
-    )
-    table = parse_table(file.getvalue(), "a file", required=["url", "title"])
-    assert table.position("url") == 1
-    assert [tuple(row) for _, row in table.rows] == rows
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("name,link\na,b", "no header row"),
-        ("title,url,URL\n", "two columns are 'url'"),
-        ("title,url\na,b\nSalt, fine,c", "line 3: more cells"),
-        ('title,url\n"a,b\nc,d', "line 2: broken quotes"),
-    ],
-)
-def test_an_ambiguous_table_names_its_cause(text, message):
-    with pytest.raises(InputError, match=message):
-        list(parse_table(text, "a file", required=["title", "url"]).rows)
 
 
 def test_text_cannot_steer_a_terminal():

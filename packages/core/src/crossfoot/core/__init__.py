@@ -3,6 +3,7 @@
 
 from ._convert import *
 from ._documents import *
+from ._encodings import *
 from ._errors import *
 from ._evidence import *
 from ._excerpts import *
@@ -16,3 +17,4 @@ from ._profile import *
 from ._search import *
 from ._tables import *
 from ._text import *
+from ._workbooks import *

@@ -33,7 +33,13 @@ class Cause(StrEnum):
     SEARCH_RATE_LIMITED = "search_rate_limited"
     SEARCH_QUOTA_SPENT = "search_quota_spent"
     DATABASE_UNREACHABLE = "database_unreachable"
+    DATABASE_LOGIN_REFUSED = "database_login_refused"
+    DATABASE_CLIENT_REFUSED = "database_client_refused"
+    DATABASE_MISSING = "database_missing"
+    DATABASE_NOT_GRANTED = "database_not_granted"
+    DATABASE_BUSY = "database_busy"
     QUERY_FAILED = "query_failed"
+    QUERY_TOO_SLOW = "query_too_slow"
     DATA_CHANGED = "data_changed"
     SOURCE_MISSING = "source_missing"
     SOURCE_OUTSIDE_ROOT = "source_outside_root"
@@ -90,6 +96,19 @@ _REMEDIES = {
     Cause.SEARCH_RATE_LIMITED: "Wait for the search provider's limit to reset.",
     Cause.SEARCH_QUOTA_SPENT: "Raise the search plan's cap, or use --catalog.",
     Cause.DATABASE_UNREACHABLE: "Start the database, or correct DATABASE_URL.",
+    Cause.DATABASE_LOGIN_REFUSED: "Correct the user and password in the database URL.",
+    Cause.DATABASE_CLIENT_REFUSED: (
+        "Allow this machine, user and database in pg_hba.conf, or set sslmode as it asks."
+    ),
+    Cause.DATABASE_MISSING: "Correct the name of the database at the end of its URL.",
+    Cause.DATABASE_NOT_GRANTED: (
+        "Grant the user CONNECT on the database, USAGE on the schema and SELECT on the tables."
+    ),
+    Cause.DATABASE_BUSY: "Run again when the database has a free connection.",
+    Cause.QUERY_TOO_SLOW: (
+        "Add an index, narrow the query with --queries, "
+        "or end the transaction that locks its tables."
+    ),
     Cause.QUERY_FAILED: "Check the tables and their grants, or pass your own with --queries.",
     Cause.DATA_CHANGED: "Run again while nobody edits the data or its reviewers.",
     Cause.SOURCE_MISSING: "Put the file under RECEIPT_ROOT, or correct that setting.",

@@ -7,7 +7,7 @@ from typing import Any
 
 from ._convert import parse_json
 from ._errors import InputError
-from ._files import MIB, make_private_folder, read_text, writing
+from ._files import MIB, make_private_folder, read_bytes, writing
 
 FORMAT = 1
 _MAX_BYTES = 2048 * MIB
@@ -19,8 +19,8 @@ class Journal:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._values: dict[str, Any] = {}
-        text = read_text(path, limit=_MAX_BYTES) if path.exists() else ""
-        for line in text.split("\n"):
+        data = read_bytes(path, limit=_MAX_BYTES) if path.exists() else b""
+        for line in data.splitlines():
             try:
                 entry = parse_json(line, str(path))
             except InputError:
