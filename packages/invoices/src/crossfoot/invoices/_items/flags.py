@@ -89,7 +89,9 @@ def _without_glued_flags(entries: list[ItemLine]) -> list[ItemLine]:
     bought = (n for n, e in zip(names, entries, strict=True) if (e.total or 0) > 0)
     width = max(map(len, filter(names_a_product, bought)), default=0)
     return [
-        evolve(entry, name=name) if len(name) >= max(_NARROWEST_COLUMN, min(width, _WIDE_COLUMN)) else entry
+        evolve(entry, name=name)
+        if len(name) >= max(_NARROWEST_COLUMN, min(width, _WIDE_COLUMN))
+        else entry
         for name, entry in zip(names, entries, strict=True)
     ]
 

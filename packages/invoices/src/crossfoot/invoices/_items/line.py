@@ -38,7 +38,9 @@ _CODE = re.compile(r"\S*\d{5}\S*")
 _MEASURE = re.compile(_UNIT, re.IGNORECASE)
 # What may follow a rate in place of a name: "2 @ 1.28 lmt 6".
 _TERMS = re.compile(r"(?:l[mn]t|limit|each|sale|net)\W*\d*", re.IGNORECASE)
-_SHORT_NAME = re.compile(r"(?:\d{4,}\s+|(\d\d?)\s+)?((?:[^\W_]|[&.'-]| (?!\d{4}))+?)(?:\s\s|\W*$| \d{4})")
+_SHORT_NAME = re.compile(
+    r"(?:\d{4,}\s+|(\d\d?)\s+)?((?:[^\W_]|[&.'-]| (?!\d{4}))+?)(?:\s\s|\W*$| \d{4})"
+)
 _WORD = re.compile(r"\S+")
 _LETTERS = re.compile(r"[^\W\d_]{3}|[\u2e80-\ud7ff]")
 
@@ -127,7 +129,9 @@ def _line_total(line: Line, stated: re.Match[str] | None, decimals: int) -> Amou
     if is_unit_cost or (is_in_a_name and not is_flagged) or re.search(r"[^\W\d_]{5}", after):
         return None
     # A minus sign may stand between the amount and its tax flag.
-    return evolve(amount, value=-abs(amount.value)) if re.fullmatch("-[A-Z]{1,2}", after) else amount
+    return (
+        evolve(amount, value=-abs(amount.value)) if re.fullmatch("-[A-Z]{1,2}", after) else amount
+    )
 
 
 def _stated_rate(stated: re.Match[str]) -> Rate:

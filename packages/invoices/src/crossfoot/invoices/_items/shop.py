@@ -41,7 +41,9 @@ def _greeted(page: Page) -> str | None:
         if not rest and not any(map(str.isdigit, below)):
             # "Thank you for shopping" is a whole sentence, so only its "at" leads on.
             is_whole = words_of(text)[-1] in ("shopping", "visiting")
-            rest = re.sub(r"(?i)^at\s+", "", below) if not is_whole or _starts_with_at(below) else ""
+            rest = (
+                re.sub(r"(?i)^at\s+", "", below) if not is_whole or _starts_with_at(below) else ""
+            )
         if name := _name_in(rest):
             return name
     return None
