@@ -10,15 +10,11 @@ from PIL import Image
 
 from crossfoot.core import Box, InputError, TextOrigin
 from crossfoot.documents import read_document, render_pages, text_pdf
-from support.pdfs import pdf_with
+from support.pdfs import at, pdf_with
 
 
 def rows_of(data, name=""):
     return [[cell.text for cell in row.cells] for row in read_document(data, name).text.rows]
-
-
-def at(x, y, text, size=10):
-    return f"BT /F1 {size} Tf {x} {y} Td ({text}) Tj ET "
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

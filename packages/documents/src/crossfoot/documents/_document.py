@@ -8,9 +8,9 @@ from attrs import field, frozen
 
 from crossfoot.core import DocumentError, DocumentText, Reread, Row, TextOrigin
 
-from ._markup import html_text, plain_text
 from ._page import PageReading
 from ._pages import scan, scan_again, text_layers
+from ._plain import plain_text
 from ._source import Kind, kind_of, named, read_source, sha256_of
 
 
@@ -62,6 +62,8 @@ def read_document(source: Path | bytes, name: str = "") -> Document:
         data = source if isinstance(source, bytes) else read_source(source)
         kind = kind_of(data, name)
         if kind in (Kind.PLAIN, Kind.HTML):
+            from ._html import html_text
+
             text = plain_text(data) if kind is Kind.PLAIN else html_text(data)
             return Document(text=text, sha256=sha256_of(data))
         return _read_pages(data, kind)

@@ -14,9 +14,13 @@ _MAX_OFFSET = 0.55
 _MAX_DRIFT = 0.9
 _MAX_OVERLAP = 0.8
 WORD_GAP = 0.15
-_CELL_GAP = 0.8
+CELL_GAP = 0.8
 
 _NEIGHBOURS = 24
+
+SMALL_DIGITS = 0.8
+"""Digits below this share of the size of the figure before them are its cents or a footnote."""
+RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @frozen(kw_only=True)
@@ -52,7 +56,7 @@ def make_row(fragments: Sequence[Fragment], page: int, size: tuple[float, float]
     """One row from fragments that run left to right, on a page of this width and height."""
     runs: list[list[Fragment]] = []
     for fragment in fragments:
-        if runs and _gap(runs[-1][-1], fragment) < _CELL_GAP:
+        if runs and _gap(runs[-1][-1], fragment) < CELL_GAP:
             runs[-1].append(fragment)
         else:
             runs.append([fragment])

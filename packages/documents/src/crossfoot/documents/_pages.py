@@ -13,7 +13,7 @@ from crossfoot.core import Box, Cause, DocumentError, Image, require_extra
 from ._layout import box_around
 from ._limits import OCR, PICTURE, TEXT
 from ._page import PageReading
-from ._source import MAX_CHARACTERS, PAGED_KINDS, Kind, kind_of, sha256_of
+from ._source import PAGED_KINDS, Kind, kind_of, sha256_of
 from ._workers import in_worker
 
 if TYPE_CHECKING:
@@ -113,16 +113,8 @@ def _jpeg(data: bytes, kind: Kind, number: int, region: Box | None, longest: int
 
 
 def _text_layers(data: bytes, kind: Kind) -> tuple[list[PageReading | None], bytes | None]:
-    layers: list[PageReading | None] = []
-    characters = 0
     with open_pages(data, kind) as pages:
-        for number in range(1, pages.count + 1):
-            if characters > MAX_CHARACTERS:
-                layers.append(PageReading.left_unread(number))
-                break
-            layers.append(layer := pages.text_layer(number))
-            characters += sum(len(row.text) for row in layer.rows) if layer else 0
-        return layers, pages.e_invoice()
+        return pages.text_layers(), pages.e_invoice()
 
 
 def _scan(data: bytes, kind: Kind, number: int) -> tuple[PageReading, bytes]:

@@ -1,18 +1,22 @@
 """PDFs, through PDFium. It is not thread-safe, and a worker runs one task at a time."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import closing, contextmanager, suppress
+from ctypes import c_ushort, sizeof
+from typing import TYPE_CHECKING, Any
 
 import pypdfium2
 import pypdfium2.raw as pdfium
-from PIL.Image import Image
+from attrs import evolve
 
 from crossfoot.core import Box, Cause, DocumentError
 
 from ._page import PageReading
-from ._source import check_pages, check_pixels, is_e_invoice
+from ._source import MAX_CHARACTERS, check_pages, check_pixels, is_e_invoice
 from ._text_layer import read_text_layer
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _MAX_PAGE_CHARACTERS = 100_000
 _MAX_SCALE = 200 / 72
@@ -21,7 +25,10 @@ _MIN_OUTLINES = 40
 
 
 class Pdf:
+    """Only one may be open at a time."""
+
     def __init__(self, data: bytes) -> None:
+        _reset_fonts()
         with _pdfium():
             self._document = pypdfium2.PdfDocument(data)
             self.count = len(self._document)
@@ -45,19 +52,23 @@ class Pdf:
                         return data
         return None
 
-    def text_layer(self, number: int) -> PageReading | None:
-        """The page's own text, or None if what is printed there can only be read by OCR."""
-        with self._page(number) as page:
-            reading = read_text_layer(page, number, _MAX_PAGE_CHARACTERS)
-            text = "".join(cell.text for row in reading.rows for cell in row.cells)
-            undecodable = text.count("\ufffd") > len(text) / 4
-            if undecodable or (len(text) < _STAMP_CHARACTERS and _is_picture(page, bool(text))):
-                return None
-            return reading
+    def text_layers(self) -> list[PageReading | None]:
+        """Each page's own text, or None where what is printed can only be read by OCR."""
+        opened, characters = [], 0
+        with _pdfium():
+            # Every page is measured before any is drawn, for the reason in `_reset_fonts`.
+            while len(opened) < self.count and characters <= MAX_CHARACTERS:
+                page = self._page(len(opened) + 1)
+                opened.append((page, layer := page.get_textpage()))
+                characters += min(layer.count_chars(), _MAX_PAGE_CHARACTERS)
+            readings = [_reading(page, layer, n) for n, (page, layer) in enumerate(opened, 1)]
+        if len(opened) < self.count:
+            readings.append(PageReading.left_unread(len(opened) + 1))
+        return readings
 
-    def picture(self, number: int, *, longest: float, area: float, region: Box | None) -> Image:
+    def picture(self, number: int, *, longest: float, area: float, region: Box | None) -> "Image":
         region = region or Box(x=0, y=0, width=1, height=1)
-        with self._page(number) as page:
+        with _pdfium(), closing(self._page(number)) as page:
             for image in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]):
                 check_pixels(*image.get_px_size())
             full_width, full_height = page.get_size()
@@ -75,24 +86,49 @@ class Pdf:
             finally:
                 bitmap.close()
 
-    @contextmanager
-    def _page(self, number: int) -> Iterator[Any]:
-        with _pdfium():
+    def _page(self, number: int) -> Any:
+        page = self._document[number - 1]
+        # What was typed into a form joins the page's text only once it is flattened.
+        if self._document.get_formtype() and (
+            pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY) == pdfium.FLATTEN_SUCCESS
+        ):
+            page.close()
             page = self._document[number - 1]
-            try:
-                # What was typed into a form joins the page's text only once it is flattened.
-                if self._document.get_formtype() and (
-                    pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY)
-                    == pdfium.FLATTEN_SUCCESS
-                ):
-                    page.close()
-                    page = self._document[number - 1]
-                left, bottom, right, top = page.get_bbox()
-                if right <= left or top <= bottom:
-                    raise DocumentError(f"page {number} has no area", Cause.SOURCE_UNREADABLE)
-                yield page
-            finally:
-                page.close()
+        left, bottom, right, top = page.get_bbox()
+        if right <= left or top <= bottom:
+            raise DocumentError(f"page {number} has no area", Cause.SOURCE_UNREADABLE)
+        return page
+
+
+def _reset_fonts() -> None:
+    """Drawing reshapes PDFium's stand-in for missing fonts, which would move the next words."""
+    pdfium.FPDF_DestroyLibrary()
+    pdfium.FPDF_InitLibraryWithConfig(pdfium.FPDF_LIBRARY_CONFIG(version=2))
+
+
+def _reading(page: Any, layer: Any, number: int) -> PageReading | None:
+    with closing(page):
+        reading = read_text_layer(page, layer, number, _MAX_PAGE_CHARACTERS)
+        text = "".join(cell.text for row in reading.rows for cell in row.cells)
+        undecodable = text.count("\ufffd") > len(text) / 4
+        if undecodable or (len(text) < _STAMP_CHARACTERS and _is_picture(page, bool(text))):
+            return None
+        return evolve(reading, stamps=(*reading.stamps, *_stamp_annotations(page)))
+
+
+def _stamp_annotations(page: Any) -> Iterator[str]:
+    """The words on the stamps and text boxes that someone put on the page afterwards."""
+    keys = {pdfium.FPDF_ANNOT_STAMP: b"Name", pdfium.FPDF_ANNOT_FREETEXT: b"Contents"}
+    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
+        annotation = pdfium.FPDFPage_GetAnnot(page, index)
+        is_shown = not pdfium.FPDFAnnot_GetFlags(annotation) & pdfium.FPDF_ANNOT_FLAG_HIDDEN
+        if is_shown and (key := keys.get(pdfium.FPDFAnnot_GetSubtype(annotation))):
+            units = (c_ushort * _STAMP_CHARACTERS)()
+            pdfium.FPDFAnnot_GetStringValue(annotation, key, units, sizeof(units))
+            # Acrobat's stamps have names such as SBVoid.
+            if words := bytes(units).decode("utf-16-le", "replace").strip("\0").removeprefix("SB"):
+                yield words
+        pdfium.FPDFPage_CloseAnnot(annotation)
 
 
 def _is_picture(page: Any, has_text: bool) -> bool:

@@ -9,6 +9,7 @@ from PIL import ExifTags, Image, ImageFile, ImageOps
 
 from crossfoot.core import Box, Cause, DocumentError
 
+from ._page import PageReading
 from ._source import Kind, check_pages, check_pixels
 
 # Named one by one, so that no other decoder meets a user's file and nothing is registered globally.
@@ -31,8 +32,8 @@ class Photo:
     def close(self) -> None:
         """Nothing is held between calls."""
 
-    def text_layer(self, number: int) -> None:
-        return None
+    def text_layers(self) -> list[PageReading | None]:
+        return [None] * self.count
 
     def e_invoice(self) -> None:
         return None

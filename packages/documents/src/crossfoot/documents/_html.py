@@ -1,0 +1,171 @@
+"""Rows from HTML, as a browser shows it."""
+
+import re
+from collections.abc import Iterator
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from crossfoot.core import MIB, DocumentText, TextOrigin
+
+from ._charsets import decoded_as
+from ._layout import RAISED_DIGITS, SMALL_DIGITS
+from ._limits import TEXT
+from ._plain import from_lines
+from ._styles import Look, Styles
+from ._workers import in_worker
+
+# Embedded pictures and styles make a page far longer than its text.
+_MAX_MARKUP = 8 * MIB
+# Parsing and styling can take the square of the number of tags and rules, so more go to a worker.
+_FEW_TAGS_AND_RULES = 1000
+_MAX_TABLE_DEPTH = 32
+_DECLARATION = re.compile(
+    rb"""<!--.*?(?:-->|\Z)|<(?:meta|\?xml)[^<>]*?(?:charset|encoding)\s*=\s*["']?([\w.:-]+)""",
+    re.IGNORECASE | re.DOTALL,
+)
+_WHITE_SPACE = re.compile(r"[ \t\r\n\f]+")
+_CENTS = re.compile(r"[0-9]{1,3}(?=\s*(?:[^\w\s]|[A-Z]{3}|[a-zł]{2}|Kč)?\s*$)")
+_BLOCKS = {
+    *("address", "article", "aside", "blockquote", "br", "caption", "center", "div", "dl", "dt"),
+    *("footer", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main", "ol", "p"),
+    *("pre", "section", "ul"),
+}
+
+Lines = list[str]
+
+
+def html_text(data: bytes, charset: str | None = None) -> DocumentText:
+    """`charset` is what a mail says of the page, which wins over the page's own declaration."""
+    declared = (found[1].decode() for found in _DECLARATION.finditer(data[:MIB]) if found[1])
+    markup = decoded_as(data, charset or next(declared, None))
+    kept = markup[:_MAX_MARKUP].encode()
+    is_small = sum(map(kept.count, (b"<", b"{"))) <= _FEW_TAGS_AND_RULES
+    lines = _lines(kept) if is_small else in_worker(TEXT, _lines, kept)
+    return from_lines(lines, TextOrigin.HTML, truncated=len(markup) > _MAX_MARKUP)
+
+
+def _lines(markup: bytes) -> str:
+    tree = LexborHTMLParser(_with_table(markup.decode()))
+    styles, page = Styles(tree), _Page()
+    # Not by recursion, since pages nest deeper than Python does.
+    path = [("", Look(), iter([tree.root] if tree.root else []))]
+    while path:
+        tag, look, children = path[-1]
+        node = next(children, None)
+        if node is None:
+            page.close(tag)
+            path.pop()
+        elif node.tag == "-text":
+            page.write(node.text_content or "", look)
+        elif node.tag and node.tag[0].isalpha() and (inner := styles.look_of(node, look)):
+            page.open(node.tag)
+            path.append((node.tag, inner, _shown_children(node)))
+    return "\n".join(page.finish())
+
+
+def _with_table(markup: str) -> str:
+    """Rows that were copied out of their table, which HTML would run together."""
+    first = re.search(r"(?i)<t(?:able|r|d|h)[\s>]", markup)
+    if first is None or first[0][:3].lower() == "<ta":
+        return markup
+    end = max((tag.end() for tag in re.finditer(r"(?i)</t[rdh]>", markup)), default=0)
+    end = end if end > first.start() else len(markup)
+    return f"{markup[: first.start()]}<table>{markup[first.start() : end]}</table>{markup[end:]}"
+
+
+def _shown_children(node: LexborNode) -> Iterator[LexborNode]:
+    children = node.iter(include_text=True)
+    if node.tag == "details" and "open" not in node.attributes:
+        return (child for child in children if child.tag == "summary")
+    return iter(children)
+
+
+class _Page:
+    """Lays a page out as lines of text, with a tab between the cells of a table's row."""
+
+    def __init__(self) -> None:
+        # The page, then each table that is open: its finished lines and its open row's cells.
+        self._tables: list[tuple[Lines, list[Lines]]] = [([], [[]])]
+        self._line: list[str] = []
+        self._last_look = Look()
+        self._preformatted = False
+        self._after_span = False
+
+    def finish(self) -> Lines:
+        self._end_row()
+        return self._tables[0][0]
+
+    def open(self, tag: str) -> None:
+        if tag == "table" and len(self._tables) < _MAX_TABLE_DEPTH:
+            self._end_line()
+            self._tables.append(([], [[]]))
+        elif tag == "tr":
+            self._end_row()
+        elif tag in ("td", "th"):
+            self._end_line()
+            self._tables[-1][1].append([])
+        elif tag == "dd":
+            self._line.append("\t")
+        elif tag in _BLOCKS:
+            self._end_line()
+            self._preformatted |= tag == "pre"
+
+    def close(self, tag: str) -> None:
+        if tag == "table" and len(self._tables) > 1:
+            self._end_table()
+        elif tag in _BLOCKS and tag != "dt":
+            self._end_line()
+            self._preformatted &= tag != "pre"
+        self._after_span |= tag in ("span", "label")
+
+    def write(self, text: str, look: Look) -> None:
+        if not look.is_seen:
+            # A layout sets its gaps to no size, and the words on either side stay apart.
+            text = " " if _WHITE_SPACE.fullmatch(text) else ""
+        before = self._line[-1][-1] if self._line else " "
+        if not self._preformatted:
+            text = _WHITE_SPACE.sub(" ", text).removeprefix(" " if before == " " else "")
+        # Styles usually push touching spans apart, as in <span>Total</span><span>9.00</span>.
+        if self._after_span and before.isalpha() and text[:1].isdigit():
+            text = f" {text}"
+        self._after_span = False
+        if text:
+            self._line.append(self._with_raised_digits(text, look))
+        if text.strip():
+            self._last_look = look
+
+    def _with_raised_digits(self, text: str, look: Look) -> str:
+        """Run together with the figure before them, raised cents would multiply it by a hundred."""
+        last = self._last_look
+        is_set_apart = look.raised > last.raised or look.size < SMALL_DIGITS * last.size
+        digits = _CENTS.match(text.lstrip()) if is_set_apart else None
+        figure = "".join(self._line[-3:]).rstrip(" ")
+        if digits is None or not figure[-1:].isdecimal():
+            return text
+        self._line[-3:] = [figure]
+        return digits[0].translate(RAISED_DIGITS) + text.lstrip()[digits.end() :]
+
+    def _end_line(self) -> None:
+        self._tables[-1][1][-1].extend("".join(self._line).strip().splitlines())
+        self._line = []
+
+    def _end_row(self) -> None:
+        self._end_line()
+        lines, cells = self._tables[-1]
+        filled = [cell for cell in cells if cell]
+        heights = {len(cell) for cell in filled}
+        if len(heights) == 1 or sum(len(cell) > 1 for cell in filled) == 1:
+            rows: list[Lines] = [[] for _ in range(max(heights))]
+            for cell in filled:
+                for row, text in zip(rows, cell, strict=False):
+                    row.append(text)
+            lines.extend("\t".join(row) for row in rows)
+        else:
+            # Blocks that only stand side by side, such as two addresses.
+            lines.extend(line for cell in filled for line in cell)
+        cells[:] = [[]]
+
+    def _end_table(self) -> None:
+        self._end_row()
+        lines, _ = self._tables.pop()
+        self._tables[-1][1][-1].extend(lines)
