@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tarfile
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -19,12 +20,15 @@ pytestmark = pytest.mark.install
 
 PACKAGES = sorted(path.name for path in (ROOT / "packages").iterdir() if path.is_dir())
 EXAMPLES = {"receipts": ["eval"], "extraction": ["offers", "invoices"]}
+WITH_EXTRAS = [f"crossfoot-{app}[ocr,postgres,review,dask]" for app in EXAMPLES]
+INTEL_MAC = "x86_64-apple-darwin"
+PLATFORMS = ["aarch64-apple-darwin", INTEL_MAC, "x86_64-manylinux_2_28", "aarch64-manylinux_2_28"]
 
 
 def run(*command, cwd=None, status=0):
     environment = {k: v for k, v in os.environ.items() if k not in ("VIRTUAL_ENV", "PYTHONPATH")}
     done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
-    assert done.returncode == status, done.stderr
+    assert done.returncode == status, done.stderr + done.stdout
     return done
 
 
@@ -130,3 +134,40 @@ def test_a_missing_extra_gives_a_command_that_adds_it(dist, repository, route):
     message = run("env/bin/crossfoot-extraction", "read", pdf, status=2).stderr
     run(*shlex.split(message.partition("run: ")[2].splitlines()[0]), "--python", "env/bin/python")
     assert "total" in run("env/bin/crossfoot-extraction", "read", pdf).stdout
+
+
+def wheels_for(python, platform, *requirements):
+    """What uv would install on another machine, where nothing may be compiled."""
+    machine = "--python-version", python, "--python-platform", platform, "--only-binary", ":all:"
+    return run(
+        "uv", "pip", "install", "--dry-run", "--target", "dry", *machine, *requirements
+    ).stderr
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+@pytest.mark.parametrize("python", ["3.11", "3.13", "3.14", "3.15"])
+def test_another_machine_finds_wheels_and_ocr_where_it_exists(dist, monkeypatch, python, platform):
+    monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "13.0" if python < "3.14" else "14.0")
+    has_ocr = python < ("3.14" if platform == INTEL_MAC else "3.15")
+    assert ("rapidocr" in wheels_for(python, platform, "-f", dist, *WITH_EXTRAS)) == has_ocr
+    if python < "3.15":  # In a clone, uv picks a Python below the workspace's bound.
+        run(
+            "uv", "export", "--frozen", "--no-emit-workspace", "--project", ROOT, "-o", "locked.txt"
+        )
+        assert ("rapidocr" in wheels_for(python, platform, "-r", "locked.txt")) == has_ocr
+
+
+def test_the_lowest_versions_that_we_declare_work(dist):
+    declared = set()
+    for path in ROOT.glob("*/*/pyproject.toml"):
+        project = tomllib.loads(path.read_text())["project"]
+        declared.update(project["dependencies"], *project.get("optional-dependencies", {}).values())
+    tools = "pytest>=8", "hypothesis>=6.130", "openpyxl>=3.1", "psutil>=6"
+    install("--resolution", "lowest-direct", "-f", dist, *WITH_EXTRAS, *declared, *tools)
+    for app, commands in EXAMPLES.items():
+        for command in commands:
+            assert "Usage" in run(f"env/bin/crossfoot-{app}", command, "--help").stdout
+            assert json.loads(run(f"env/bin/crossfoot-{app}", command, "--json").stdout)["verdict"]
+    # Between them, these use every library that we declare.
+    tests = "core", "transport", "snapshots", "documents/test_text.py", "documents/test_scans.py"
+    run("env/bin/pytest", "-q", "-p", "no:cacheprovider", *(ROOT / "tests" / t for t in tests))

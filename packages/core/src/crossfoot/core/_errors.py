@@ -61,6 +61,7 @@ class Cause(StrEnum):
         return self not in _BAD_ANSWERS
 
 
+_OCR_MACHINES = ", which exists for Python up to 3.14 (3.13 on an Intel Mac)"
 _BAD_ANSWERS = (Cause.INVALID_OUTPUT, Cause.OUTPUT_CUT_OFF, Cause.CONTEXT_OVERFLOW)
 
 _REMEDIES = {
@@ -164,8 +165,9 @@ def require_extra(module: str, *, package: str, extra: str) -> None:
 
         # With the installed version, the installer keeps our package and fetches only the extra.
         name = f"crossfoot-{package}"
+        where = _OCR_MACHINES if extra == "ocr" else ""
         raise InputError(
-            f"This needs the '{extra}' extra. To add it, run: "
+            f"This needs the '{extra}' extra{where}. To add it, run: "
             f"uv pip install '{name}[{extra}]=={version(name)}'",
             Cause.MISSING_EXTRA,
         )

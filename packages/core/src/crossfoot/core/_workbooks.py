@@ -3,7 +3,8 @@
 import datetime
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import Any
 
 from ._errors import InputError, require_extra
 
@@ -30,8 +31,7 @@ def sheet_rows(data: bytes, where: str) -> Iterator[Iterator[tuple[int, list[str
         for about in workbook.sheets_metadata:
             if about.visible == SheetVisibleEnum.Visible:
                 sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-                rows: Sequence[Sequence[object]]
-                rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+                rows: list[Any] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
                 yield ((number, list(map(_text, row))) for number, row in enumerate(rows, 1))
     except (CalamineError, zipfile.BadZipFile, zlib.error):
         raise InputError(f"{where}: the workbook is damaged; save it again") from None
