@@ -39,7 +39,7 @@ def test_each_package_declares_what_it_imports_and_needs_what_it_declares():
             if top == "crossfoot":
                 used.add(f"crossfoot-{rest[0]}")
             elif top not in sys.stdlib_module_names:
-                used.add(normal(distributions[top][0]))
+                used.add(normal(next(iter(distributions.get(top, ())), top)))
         name = project["name"]
         wrong += [f"{name} lacks {missing}" for missing in used - declared - {name}]
         wrong += [f"{name} never uses {unused}" for unused in required - used]

@@ -74,6 +74,7 @@ def test_brave_waits_out_the_per_second_limit(refusal):
     [
         (httpx.Response(422, text=f"SUBSCRIPTION_TOKEN_INVALID {KEY}"), "search_key_refused", 1),
         (httpx.Response(422, text="VALIDATION"), "search_failed", 1),
+        (httpx.Response(400, text="OPTION_NOT_IN_PLAN"), "search_wrong_plan", 1),
         (httpx.Response(402), "search_quota_spent", 1),
         (limited(remaining="1, 0"), "search_quota_spent", 1),
         (limited(), "search_rate_limited", 4),
@@ -150,3 +151,10 @@ def test_importing_loads_no_heavy_library():
         "import sys, crossfoot.search; sys.exit('httpx' in sys.modules or 'numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_searxng_s_limiter_is_not_a_thing_to_wait_for():
+    limiter = httpx.MockTransport(lambda request: httpx.Response(429))
+    with pytest.raises(ServiceError) as raised:
+        SearXNG("search.example", transport=limiter).search(QUERY)
+    assert "limiter: false" in raised.value.cause.remedy

@@ -24,10 +24,10 @@ class FakeOllama:
         self._server.fake = self
         self.host = f"127.0.0.1:{self._server.server_port}"
 
-    def install(self, name, *, vision=True, **listing):
+    def install(self, name, *, vision=True, thinking=False, parser="", **listing):
         digest = hashlib.sha256(name.encode()).hexdigest()
         self.models[name] = {"name": name, "model": name, "digest": digest, "vision": vision}
-        self.models[name] |= listing
+        self.models[name] |= {"thinking": thinking, "parser": parser} | listing
 
     @property
     def chats(self):
@@ -54,12 +54,15 @@ class FakeOllama:
             return 404, {"error": f"model '{body['model']}' not found"}
         if path == "/api/show":
             return 200, {
-                "capabilities": ["completion", *["vision"] * model["vision"]],
+                "capabilities": ["completion", *(c for c in ("vision", "thinking") if model[c])],
+                "modelfile": f"FROM weights\nPARSER {model['parser']}" if model["parser"] else "",
                 "model_info": {"general.architecture": "llama", "llama.context_length": 8192},
             }
-        return self._chat(body)
+        return self._chat(model, body)
 
-    def _chat(self, body):
+    def _chat(self, model, body):
+        if body["think"] and not model["thinking"]:
+            return 400, {"error": f'"{body["model"]}" does not support thinking'}
         prompt_tokens = sum(len(message["content"]) for message in body["messages"]) // 4 + 1
         if prompt_tokens > body["options"]["num_ctx"]:
             return 400, {"error": "the input length exceeds the context length"}
@@ -68,7 +71,7 @@ class FakeOllama:
             return answer
         reply = {
             "model": body["model"],
-            "message": {"role": "assistant", "content": answer if isinstance(answer, str) else ""},
+            "message": self._message(model, body, answer if isinstance(answer, str) else ""),
             "done": True,
             "done_reason": "length" if body["options"]["num_predict"] < 3 else "stop",
             "load_duration": 1000,
@@ -78,6 +81,14 @@ class FakeOllama:
             "eval_duration": 3000,
         }
         return 200, reply | (answer if isinstance(answer, dict) else {})
+
+    def _message(self, model, body, text):
+        if model["parser"] and not body["think"]:
+            if tuple(map(int, self.version.split("."))) < (0, 31, 2):
+                text = "Prose, since the schema was dropped."
+            if model["parser"] == "qwen3-vl-thinking":
+                return {"role": "assistant", "content": "", "thinking": text}
+        return {"role": "assistant", "content": text}
 
 
 class _Server(ThreadingHTTPServer):

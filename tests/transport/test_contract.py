@@ -10,8 +10,9 @@ import os
 import attrs
 import pytest
 
-from crossfoot.core import Cause, ChatRequest, Image, Message, ModelLimits, ServiceError
-from crossfoot.transport import ModelServer
+from crossfoot.core import Cause, ChatRequest, Image, Message, ModelLimits
+from crossfoot.transport import ModelServer, probe
+from support.asking import cause_of
 
 LIMITS = ModelLimits(context_tokens=512, output_tokens=60)
 QUESTION = ChatRequest(
@@ -31,7 +32,7 @@ NAME = os.environ.get("LIVE_MODEL", "smollm2:135m")
 )
 def server(request, fake_ollama):
     fake_ollama.install(NAME, vision=False)
-    fake_ollama.answer = lambda body: '{"city": "Paris"}'
+    fake_ollama.answer = lambda body: '{"city": "Paris", "probe": "yes"}'
     host = {
         "fake": fake_ollama.host,
         "ollama": os.environ.get("OLLAMA_HOST", ""),
@@ -41,12 +42,6 @@ def server(request, fake_ollama):
         pytest.skip("LLAMA_SERVER_HOST is not set")
     with ModelServer(host, backend=request.param.replace("fake", "ollama")) as opened:
         yield opened
-
-
-def cause_of(action):
-    with pytest.raises(ServiceError) as raised:
-        action()
-    return raised.value.cause
 
 
 def test_an_answer_follows_the_schema_and_is_timed(server):
@@ -70,6 +65,10 @@ def test_identity_is_stable_across_a_call(server):
 
 def test_a_cut_off_answer_says_so(server):
     assert server.model(NAME, attrs.evolve(LIMITS, output_tokens=2)).chat(QUESTION).cut_off
+
+
+def test_a_probe_passes(server):
+    assert probe(server.model(NAME, LIMITS)).output_tokens > 0
 
 
 def test_a_long_prompt_fails_instead_of_being_cut(server):

@@ -6,34 +6,15 @@ import pytest
 
 from crossfoot.core import (
     Cause,
-    ChatRequest,
-    CrossfootError,
     Image,
     InputError,
-    Message,
     ModelLimits,
     Sampling,
     ServiceError,
 )
 from crossfoot.transport import ModelServer, Recordings
+from support.asking import ask, cause_of
 from support.fake_ollama import FakeOllama
-
-
-def ask(text="Hello", **changes):
-    message = Message(role="user", content=text, images=changes.pop("images", ()))
-    return ChatRequest(messages=(message,), **{"schema": {"type": "object"}} | changes)
-
-
-def cause_of(action):
-    with pytest.raises(CrossfootError) as raised:
-        action()
-    return raised.value.cause
-
-
-@pytest.fixture
-def server(fake_ollama):
-    with ModelServer(fake_ollama.host) as opened:
-        yield opened
 
 
 def test_a_request_forbids_cutting_streaming_and_remote_models(server, fake_ollama):
@@ -101,9 +82,10 @@ def test_a_model_that_changed_stays_changed(server, fake_ollama):
         ((200, ["not", "an", "object"]), Cause.SERVER_ERROR),
         ({"message": {"content": 5}}, Cause.SERVER_ERROR),
         ({"prompt_eval_count": 4096}, Cause.CONTEXT_OVERFLOW),
+        ({"done_reason": "length", "prompt_eval_count": 4091}, Cause.CONTEXT_OVERFLOW),
         ("x" * 9_000_000, Cause.REPLY_TOO_LARGE),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_reply_is_one_failure_with_no_retry(server, fake_ollama, answer, cause):
     fake_ollama.answer = lambda body: answer
@@ -129,6 +111,33 @@ def test_a_server_that_hangs_or_trickles_times_out(fake_ollama, opening):
             assert cause_of(lambda: server.model("fake:1b")) is Cause.TIMEOUT
         finally:
             over.set()
+
+
+def test_a_kept_connection_times_out_too_and_the_next_call_works(fake_ollama):
+    def trickle(handler):
+        del fake_ollama.routes[handler.path]
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+        while True:
+            handler.wfile.write(b"x")
+            time.sleep(0.02)
+
+    fake_ollama.routes["/api/chat"] = trickle
+    with ModelServer(fake_ollama.host, timeout=0.5) as server:
+        model = server.model("fake:1b")
+        assert cause_of(lambda: model.chat(ask())) is Cause.TIMEOUT
+        assert model.chat(ask()).text == "{}"
+
+
+def test_the_wrong_back_end_is_named(fake_ollama):
+    assert cause_of(lambda: ModelServer(f"{fake_ollama.host}/v1/")) is Cause.WRONG_BACKEND
+    with ModelServer(f"{fake_ollama.host}/elsewhere") as server:
+        assert cause_of(lambda: server.model("fake:1b")) is Cause.WRONG_BACKEND
+
+
+@pytest.mark.parametrize("name", ["library/fake:1b", "FAKE:1b:LOCAL"])
+def test_a_model_is_found_by_any_of_its_spellings(server, fake_ollama, name):
+    fake_ollama.routes["/api/show"] = lambda handler: handler.send_json(200, {})
+    assert server.model(name).identity.digest == fake_ollama.models["fake:1b"]["digest"]
 
 
 def test_a_stopped_server_is_unreachable():

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
+from ._convert import parse_json
 from ._errors import Cause, ServiceError
 from ._files import MIB
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 MAX_REPLY_BYTES = 8 * MIB
 _CONNECT_SECONDS = 10.0
+_SHORTEST_SECRET = 8
+"""A shorter key, such as vLLM's usual EMPTY, can be a word of a true answer."""
 _NEW_STREAM_EVENTS = ("connection.connect_tcp.complete", "connection.start_tls.complete")
 
 
@@ -25,6 +28,11 @@ class HttpReply:
     status: int
     headers: Mapping[str, str] = field(repr=False)
     body: bytes = field(repr=False)
+
+    def json(self, secret: str | None) -> Any:
+        """The body, without the request's secret if it was echoed. Raises `InputError`."""
+        data = parse_json(self.body, "JSON")
+        return _without(secret, data) if secret and len(secret) >= _SHORTEST_SECRET else data
 
 
 class NotConnectedError(ServiceError):
@@ -159,3 +167,14 @@ def _why_not_connected(error: BaseException) -> str:
     while cause is not None and not isinstance(cause, OSError):
         cause = cause.__cause__ or cause.__context__
     return (cause and cause.strerror) or type(error).__name__
+
+
+def _without(secret: str, data: Any) -> Any:
+    match data:
+        case str():
+            return data.replace(secret, "[key]")
+        case list():
+            return [_without(secret, item) for item in data]
+        case dict():
+            return {_without(secret, key): _without(secret, value) for key, value in data.items()}
+    return data

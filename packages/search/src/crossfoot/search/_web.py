@@ -22,7 +22,6 @@ from crossfoot.core import (
     Query,
     ServiceError,
     is_on_site,
-    parse_json,
     search_words,
     structure,
     web_host,
@@ -72,7 +71,12 @@ class _Endpoint:
     """One provider's address. Its errors quote no request or reply."""
 
     def __init__(
-        self, name: str, url: str, timeout: float, transport: "httpx.BaseTransport | None"
+        self,
+        name: str,
+        url: str,
+        timeout: float,
+        transport: "httpx.BaseTransport | None",
+        key: str | None = None,
     ) -> None:
         import httpx
 
@@ -85,6 +89,9 @@ class _Endpoint:
             "Connection": "close",
         }
         given = httpx.URL(url)
+        self._secret = key or given.password
+        if key:
+            self._headers["X-Subscription-Token"] = key
         if given.userinfo:
             login = b64encode(f"{given.username}:{given.password}".encode()).decode()
             self._headers["Authorization"] = f"Basic {login}"
@@ -93,11 +100,10 @@ class _Endpoint:
             name, Cause.SEARCH_FAILED, tls=given.scheme == "https", transport=transport
         )
 
-    def get(self, params: dict[str, str], headers: dict[str, str] | None = None) -> HttpReply:
+    def get(self, params: dict[str, str]) -> HttpReply:
         import httpx
 
-        sent = self._headers | (headers or {})
-        request = httpx.Request("GET", self._url, params=params, headers=sent)
+        request = httpx.Request("GET", self._url, params=params, headers=self._headers)
         return self._client.send(request, self._timeout)
 
     def parse(self, reply: HttpReply, kind: type[T]) -> T:
@@ -106,7 +112,7 @@ class _Endpoint:
         if reply.status != 200:
             raise self.error(f"answered with HTTP {reply.status}")
         try:
-            return structure(parse_json(reply.body, ""), kind, "", extra_keys=True)
+            return structure(reply.json(self._secret), kind, "", extra_keys=True)
         except InputError:
             raise self.error("sent something other than search results") from None
 
@@ -127,8 +133,7 @@ class Brave:
     ) -> None:
         if not re.fullmatch(r"[!-~]+", key.strip()):
             raise InputError("BRAVE_SEARCH_API_KEY holds a space or a character that no key has.")
-        self._headers = {"X-Subscription-Token": key.strip()}
-        self._endpoint = _Endpoint("Brave", _BRAVE_URL, timeout, transport)
+        self._endpoint = _Endpoint("Brave", _BRAVE_URL, timeout, transport, key.strip())
         self._sleep = sleep
         self._turn = threading.Lock()
 
@@ -138,7 +143,7 @@ class Brave:
         params = {"q": _query_text(query), "count": str(_MAX_HITS), "spellcheck": "false"}
         if country := _BRAVE_COUNTRIES.get(query.site.rpartition(".")[2]):
             params["country"] = country
-        reply = self._endpoint.get(params, self._headers)
+        reply = self._endpoint.get(params)
         if reply.status == 429:
             reply = self._retry(params, reply)
         if reply.status in (401, 403) or (
@@ -159,7 +164,7 @@ class Brave:
                 if reply.status != 429 or _wait(reply) > _LONGEST_WAIT:
                     break
                 self._sleep(_wait(reply))
-                reply = self._endpoint.get(params, self._headers)
+                reply = self._endpoint.get(params)
         return reply
 
 
@@ -175,7 +180,7 @@ class SearXNG:
         url = url if "://" in url else f"http://{url}"
         # The message leaves the value out, because it may hold a password.
         malformed = InputError("SEARXNG_URL must be an address such as http://localhost:8080.")
-        if not web_host(url) or "?" in url or "#" in url:
+        if not web_host(url) or re.search("[?#]|//.*/.*@", url):
             raise malformed
         try:
             self._endpoint = _Endpoint("SearXNG", f"{url}/search", timeout, transport)

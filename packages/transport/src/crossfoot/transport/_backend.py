@@ -44,13 +44,10 @@ class Backend(Protocol):
 
 
 def reply_from(
-    *, content: str, thinking: str, cut_off: bool, usage: Usage, context_tokens: int | None
+    *, content: str, thinking: str, cut_off: bool, context_full: bool, usage: Usage
 ) -> ChatReply:
-    """A server's answer, wherever it put it. It reports a full context as a cut-off answer."""
-    if cut_off and context_tokens and usage.prompt_tokens + usage.output_tokens >= context_tokens:
-        raise ServiceError(
-            f"The context of {context_tokens} tokens was full before the answer ended.",
-            Cause.CONTEXT_OVERFLOW,
-        )
+    """A server's answer, wherever it put it. A full context, which it calls a cut, is an error."""
+    if cut_off and context_full:
+        raise ServiceError("The context was full before the answer ended.", Cause.CONTEXT_OVERFLOW)
     text = content if content.strip() or cut_off else thinking
     return ChatReply(text=text, cut_off=cut_off, usage=usage)

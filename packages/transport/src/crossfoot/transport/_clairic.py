@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import field, frozen
 
-from crossfoot.core import Cause, HttpClient, InputError, ServiceError, parse_json
-
-from ._secrets import without_secret
+from crossfoot.core import Cause, HttpClient, HttpReply, InputError, ServiceError
 
 if TYPE_CHECKING:
     import httpx
@@ -33,21 +31,21 @@ class Clairic:
 
     def fill(self, request: Mapping[str, Any], today: date) -> dict[str, Any]:
         """Send a document's text to Cloudflare, once, and return the reply's `result`."""
-        status, body = self._post({**request, "reference_date": today.isoformat()})
-        if status in (401, 403):
+        reply = self._post({**request, "reference_date": today.isoformat()})
+        if reply.status in (401, 403):
             raise InputError("Cloudflare refused CLOUDFLARE_API_TOKEN for this account.")
-        if status != 200:
-            raise ServiceError(f"Clairic answered {status}.", Cause.SERVER_ERROR)
+        if reply.status != 200:
+            raise ServiceError(f"Clairic answered {reply.status}.", Cause.SERVER_ERROR)
         try:
-            reply = without_secret(parse_json(body, ""), self.token)
+            data = reply.json(self.token)
         except InputError:
             raise ServiceError("Clairic's reply is not JSON.", Cause.INVALID_OUTPUT) from None
-        match reply:
+        match data:
             case {"success": True, "result": dict(result)}:
                 return result
         raise ServiceError("Clairic's reply holds no result.", Cause.SERVER_ERROR)
 
-    def _post(self, body: object) -> tuple[int, bytes]:
+    def _post(self, body: object) -> HttpReply:
         import httpx
 
         request = httpx.Request(
@@ -58,5 +56,4 @@ class Clairic:
         )
         client = HttpClient("Clairic", Cause.SERVER_UNREACHABLE, tls=True, transport=self.transport)
         with closing(client):
-            reply = client.send(request, self.timeout)
-        return reply.status, reply.body
+            return client.send(request, self.timeout)

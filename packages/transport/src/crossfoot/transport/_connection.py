@@ -2,7 +2,7 @@
 
 import json
 import time
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from crossfoot.core import (
     Cause,
@@ -11,12 +11,10 @@ from crossfoot.core import (
     InputError,
     NotConnectedError,
     ServiceError,
-    parse_json,
     structure,
 )
 
 from ._destination import Destination
-from ._secrets import without_secret
 
 if TYPE_CHECKING:
     import httpx
@@ -98,8 +96,7 @@ class Connection:
             error.status = reply.status
             raise error
         try:
-            data: Any = without_secret(parse_json(reply.body, "JSON"), self._api_key)
-            return structure(data, kind, "its form", extra_keys=True)
+            return structure(reply.json(self._api_key), kind, "its form", extra_keys=True)
         except InputError as error:
             raise ServiceError(
                 f"The model server's reply is unusable{self._quote(str(error))}", Cause.SERVER_ERROR

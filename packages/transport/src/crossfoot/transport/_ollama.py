@@ -152,7 +152,7 @@ class Ollama:
         return reply_from(
             content=answer.message.content,
             thinking=answer.message.thinking,
-            context_tokens=limits.context_tokens,
+            context_full=answer.prompt_eval_count + answer.eval_count >= limits.context_tokens,
             cut_off=answer.done_reason == "length" or not answer.done,
             usage=Usage(
                 calls=1,

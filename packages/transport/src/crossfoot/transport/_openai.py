@@ -106,7 +106,8 @@ class OpenAICompatible:
         routed = listed.status is not None or len(models) > 1
         server = self._properties("/props")
         own = self._properties(f"/props?model={quote(name)}&autoload=false") if routed else server
-        largest = listed.max_model_len or (listed.meta or {}).get("n_ctx")
+        # A router's `meta` is left out, so that the limits do not depend on what is loaded.
+        largest = listed.max_model_len or (None if routed else (listed.meta or {}).get("n_ctx"))
         must_think = bool(_THINKING_ONLY.search(f"{name} {listed.root}"))
         return ServedModel(
             identity=ModelIdentity(
@@ -131,6 +132,7 @@ class OpenAICompatible:
 
     def chat(self, model: ServedModel, request: ChatRequest, limits: ModelLimits) -> ChatReply:
         name = model.identity.name
+        max_tokens = limits.output_tokens + limits.thinking_tokens
         body = {
             "model": name,
             "messages": [_message(message) for message in request.messages],
@@ -143,7 +145,7 @@ class OpenAICompatible:
             "top_p": request.sampling.top_p,
             "top_k": request.sampling.top_k,
             "seed": request.sampling.seed,
-            "max_tokens": limits.output_tokens + limits.thinking_tokens,
+            "max_tokens": max_tokens,
             **_NO_PENALTIES,
             "chat_template_kwargs": {"enable_thinking": limits.thinking_tokens > 0},
             "stream": False,
@@ -156,10 +158,15 @@ class OpenAICompatible:
         if not answer.choices:
             raise ServiceError("The model server's reply holds no answer.", Cause.SERVER_ERROR)
         said = answer.choices[0].message
+        used = answer.usage.prompt_tokens + answer.usage.completion_tokens
+        if model.largest_context is None:
+            context_full = 0 < answer.usage.completion_tokens < max_tokens
+        else:
+            context_full = used >= model.largest_context
         return reply_from(
             content=said.content or "",
             thinking=said.reasoning_content or said.reasoning or "",
-            context_tokens=model.largest_context,
+            context_full=context_full,
             cut_off=answer.choices[0].finish_reason == "length",
             usage=Usage(
                 calls=1,
