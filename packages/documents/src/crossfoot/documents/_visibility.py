@@ -23,7 +23,7 @@ _TILL_WIDTH = 160
 _TOO_FAINT = bytes(range(12))
 """The changes in a colour, out of 255, that cannot be seen."""
 _THINNEST_STROKE = 0.04
-_GLANCE, _CLOSE_LOOK = 8, 32
+_GLANCE, _CLOSE_LOOK = 9, 32
 """The pixels that are given to the height of the usual text, at first and where it is in doubt."""
 _FEWEST_PIXELS = 10
 _MOST_PIXELS = 12_000_000
@@ -43,11 +43,9 @@ def hidden_runs(page: Any, runs: Sequence[Run], stamps: Collection[int]) -> set[
     layers = defaultdict(list)
     for owner, part in objects.items():
         layers[-1 if owner in stamps else layer_of.get(owner, 0)].append(part)
-    for pixels in (_GLANCE, _CLOSE_LOOK):
+    for closely in (False, True):
         if doubtful:
-            usual = sorted(run.size for run in doubtful)[len(doubtful) // 4]
-            scale = min(pixels / usual, math.sqrt(_MOST_PIXELS / math.prod(page.get_size())))
-            canvas = _Canvas(page, scale, in_colour=pixels == _CLOSE_LOOK)
+            canvas = _Canvas(page, doubtful, closely=closely)
             doubtful = list(_unmarked(canvas, doubtful, layers, layer_of))
     # Letters that clip a gradient or a picture cannot be taken off, but leave edges if they show.
     if stencils := {run for run in doubtful if _is_stencil(objects.get(run.owner))}:
@@ -57,27 +55,34 @@ def hidden_runs(page: Any, runs: Sequence[Run], stamps: Collection[int]) -> set[
     return tiny | {
         run
         for run in doubtful
-        if run.size * scale >= _FEWEST_PIXELS and _can_be_drawn(run, objects.get(run.owner))
+        if run.size * canvas.scale >= _FEWEST_PIXELS and _can_be_drawn(run, objects.get(run.owner))
     }
 
 
 class _Canvas:
-    """The page at one scale, and not turned as a viewer would turn it."""
+    """The part of a page that holds some runs, and not turned as a viewer would turn it."""
 
-    def __init__(self, page: Any, scale: float, *, in_colour: bool) -> None:
-        self._page, self._depth = page, 3 if in_colour else 1
-        self._left, bottom, right, self._top = page.get_bbox()
-        width, height = right - self._left, self._top - bottom
-        self._size = max(round(width * scale), 1), max(round(height * scale), 1)
-        self._across, self._down = self._size[0] / width, self._size[1] / height
+    def __init__(self, page: Any, runs: Sequence[Run], *, closely: bool) -> None:
+        self._page, self._depth = page, 3 if closely else 1
+        self._edges = left, bottom, right, top = page.get_bbox()
+        lefts, bottoms, rights, tops = zip(*(run.body for run in runs), strict=True)
+        self._left, self._top = max(min(lefts), left), min(max(tops), top)
+        width = max(min(max(rights), right) - self._left, 1)
+        height = max(self._top - max(min(bottoms), bottom), 1)
+        small = sorted(run.size for run in runs)[len(runs) // 4]
+        pixels = _CLOSE_LOOK if closely else _GLANCE
+        self.scale = min(pixels / small, math.sqrt(_MOST_PIXELS / (width * height)))
+        self._size = math.ceil(width * self.scale), math.ceil(height * self.scale)
 
     def draw(self) -> bytes:
         colours = pdfium.FPDFBitmap_BGR if self._depth == 3 else pdfium.FPDFBitmap_Gray
+        left, bottom, right, top = self._edges
+        place = (left - self._left, self._top - top, right - left, top - bottom)
+        pixels = (round(length * self.scale) for length in place)
         back = -self._page.get_rotation() // 90 % 4
         with closing(pypdfium2.PdfBitmap.new_native(*self._size, colours)) as bitmap:
             bitmap.fill_rect((255, 255, 255, 255), 0, 0, *self._size)
-            place = (0, 0, *self._size)
-            pdfium.FPDF_RenderPageBitmap(bitmap, self._page, *place, back, pdfium.FPDF_ANNOT)
+            pdfium.FPDF_RenderPageBitmap(bitmap, self._page, *pixels, back, pdfium.FPDF_ANNOT)
             return bytes(bitmap.buffer)
 
     def shows(self, run: Run, before: bytes, after: bytes) -> bool:
@@ -87,15 +92,15 @@ class _Canvas:
         """
         left, bottom, right, top = run.body
         width, height = self._size
-        start = max(round((left - self._left) * self._across), 0)
-        end = max(min(round((right - self._left) * self._across), width), start)
-        first = max(round((self._top - top) * self._down), 0)
-        last = min(round((self._top - bottom) * self._down), height)
+        start = max(round((left - self._left) * self.scale), 0)
+        end = max(min(round((right - self._left) * self.scale), width), start)
+        first = max(round((self._top - top) * self.scale), 0)
+        last = min(round((self._top - bottom) * self.scale), height)
         letters = 0 if run.turns else min(run.letters, 4)
         fewest_across = (
-            letters * _THINNEST_STROKE * min(run.size, run.height) * self._across * self._depth
+            letters * _THINNEST_STROKE * min(run.size, run.height) * self.scale * self._depth
         )
-        fewest_lines = (last - first) // 2 + 1 if letters else 0
+        fewest_lines = min((last - first) // 2 + 1, last - first - 1) if letters else 0
         lines = 0
         for y in range(first, last):
             line = slice((y * width + start) * self._depth, (y * width + end) * self._depth)
