@@ -4,6 +4,7 @@ A till keeps a word whole, cuts its end off, or drops letters: vowels and double
 other consonants reluctantly, and the first letter almost never. OCR may then misread a letter.
 """
 
+import re
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import lru_cache
@@ -11,8 +12,11 @@ from itertools import groupby
 
 from crossfoot.core import LOOKALIKES
 
+PLAUSIBLE = 2e-3
+"""The chance of a spelling that a person would accept."""
 _MAX_RUN = 4
 _JOINERS = ("and", "n", "of", "the")
+_RESPELT_ENDINGS = {"y": re.compile("(?<=.)ies?$"), "x": re.compile("(?<=..)ck(?:s|en)$")}
 _VOWELS = "aeiouy"
 _MAX_LETTERS = 24
 _KEEP_VOWEL, _KEEP_DOUBLE, _KEEP_CONSONANT = 0.22, 0.3, 0.72
@@ -23,7 +27,8 @@ _LENGTHS_ALONE = (0.0, 0.02, 0.05, 0.16, 0.16, 0.09, 0.06, 0.04)
 _LENGTHS_IN_RUN = (0.0, 0.4, 0.35, 0.15, 0.06, 0.03, 0.02, 0.01)
 _WHOLE_ALONE, _WHOLE_IN_RUN, _OTHER_NUMBER = 0.5, 0.15, 0.15
 _MISREAD_LETTER, _MISREAD_DIGIT = 0.004, 0.05
-_NEGLIGIBLE = 1e-6
+_NEGLIGIBLE = 1e-7
+_CLIPPED_COMPOUND = 0.005
 _STRAY_LETTER = 0.01
 """A flag or a plural that is printed hard against the token's end."""
 
@@ -51,6 +56,8 @@ def word_chance(token: str, word: str) -> float:
         return 0.0
     if singular(token) == singular(word):
         return _OTHER_NUMBER
+    if _is_clipped_compound(token, word):
+        return _CLIPPED_COMPOUND
     word = _as_printed(word, token)
     if token[0] != word[0] and not (len(token) > 2 and _holds(word, token[1:])):
         return 0.0  # With its first letter misread, the rest must be right.
@@ -69,6 +76,8 @@ def run_chances(token: str, words: Sequence[str], start: int) -> list[tuple[int,
     unspelt = {token: 1.0}
     for end in range(start + 1, min(start + _MAX_RUN, len(words)) + 1):
         word, rests = words[end - 1], dict[str, float]()
+        if end == start + 1 and token[0] == "x" and word.startswith("ex"):
+            word = word[1:]
         for rest, so_far in unspelt.items():
             if end > start + 1 and word in _JOINERS:
                 rests[rest] = rests.get(rest, 0.0) + so_far
@@ -116,10 +125,18 @@ def describe(token: str, words: Sequence[str]) -> Spelling:
 
 
 def _as_printed(word: str, token: str) -> str:
-    """The form of the word that the token's own letters point to: XTRA, or BRY for berries."""
+    """The form of the word that the token's own letters point to: XTRA, STIX, BRY for berries."""
     if token[0] == "x" and word.startswith("ex"):
         return word[1:]
-    return f"{word[:-3]}y" if token[-1] == "y" and word.endswith("ies") and word[3:] else word
+    ending = _RESPELT_ENDINGS.get(token[-1])
+    return ending.sub(token[-1], word) if ending else word
+
+
+def _is_clipped_compound(token: str, word: str) -> bool:
+    """Whether a word is cut to its initial and its second half, as in WMELON."""
+    tail = singular(token[1:])
+    is_long = len(tail) >= 4 and len(word) >= len(tail) + 4
+    return is_long and token[0] == word[0] and singular(word).endswith(tail)
 
 
 def _holds(text: str, letters: str) -> bool:

@@ -11,24 +11,29 @@ from enum import StrEnum
 from operator import attrgetter
 from typing import NamedTuple
 
-from crossfoot.core import TokenSupport
+from attrs import frozen
 
-from ._abbreviation import describe, word_chance
+from crossfoot.core import Candidate, TokenSupport
+
+from ._abbreviation import PLAUSIBLE, describe, word_chance
 from ._title import Title
 from ._tokens import Line, Size, Token
 
 _BEAM = 3
 _SCORE = attrgetter("score")
-_PLAUSIBLE, _FAR_FETCHED = 2e-3, 5e-5
+_FAR_FETCHED = 5e-5
+_PER_LONG_LETTER = 0.2
+"""Any one spelling of a long token is unlikely, and so is a word that holds it by chance."""
 _TYPICAL_WORDS = 5
 _TYPICAL_PROMINENCE = 6.0
 _DILUTION = 0.75
 """How nearly a word's chance of being printed falls in step with the length of its title."""
 _PER_LETTER = 1 / 14
-_TILL_WIDTH = 18
+TILL_WIDTH = 18
 
 _UNEXPLAINED, _UNEXPLAINED_LETTER, _UNEXPLAINED_OPENING = -4.6, -1.5, -0.5
 _REPEATED, _SPLIT_WORD = -1.5, 1.0
+_TILL_WORD, _UNPRINTED_VARIETY = -0.2, -0.3
 _OUT_OF_ORDER = -0.9
 _UNPRINTED_BRAND, _UNPRINTED_BRAND_WORD = -3.0, -0.15
 _OMISSION, _OMISSION_PER_SPARE_COLUMN = -0.25, -0.02
@@ -41,6 +46,8 @@ class Kind(StrEnum):
     SPELT = "spelt"
     FAR_FETCHED = "far_fetched"
     """It helps to rank a title, and cannot verify it."""
+    TAUGHT = "taught"
+    """A person confirmed a line in which the token stood for these words."""
     REPEATED = "repeated"
     SIZE = "size"
     NUMBER = "number"
@@ -49,6 +56,7 @@ class Kind(StrEnum):
     ITEM_NUMBER = "item_number"
     UNLISTED = "unlisted"
     """A size or code on which the title is silent."""
+    TILL_WORD = "till_word"
     OTHER_SIZE = "other_size"
     UNEXPLAINED = "unexplained"
 
@@ -71,6 +79,11 @@ class Alignment(NamedTuple):
     unprinted: float
     """The prominence of the words that explain nothing, the brand aside."""
 
+    @property
+    def printed(self) -> set[int]:
+        """The places of the title's words that explain a token."""
+        return {place for step in self.steps for place in range(step.start, step.end)}
+
     def support(self) -> tuple[TokenSupport, ...]:
         found = []
         for step in self.steps:
@@ -78,6 +91,16 @@ class Alignment(NamedTuple):
             kind = describe(step.token.text, words) if step.kind is Kind.SPELT else step.kind
             found.append(TokenSupport(token=step.token.text, words=words, kind=kind.value))
         return tuple(found)
+
+
+@frozen(kw_only=True)
+class Match:
+    """A candidate, and how its title fits the line."""
+
+    candidate: Candidate
+    fit: Alignment
+    explains: bool
+    """Whether the title accounts for the whole line."""
 
 
 class _Path(NamedTuple):
@@ -89,20 +112,21 @@ class _Path(NamedTuple):
 
 
 def align_all(line: Line, titles: Sequence[Title]) -> list[Alignment]:
-    backgrounds = {word: _background(word, titles) for word in line.words}
+    words = [token for token in line.tokens if token.is_word]
+    backgrounds = {token.text: _background(token, titles) for token in words}
     # A line that leaves the till room to spare had no need to leave a word out.
-    omission = _OMISSION + _OMISSION_PER_SPARE_COLUMN * max(0, _TILL_WIDTH - 1 - len(line.text))
+    omission = _OMISSION + _OMISSION_PER_SPARE_COLUMN * max(0, TILL_WIDTH - 1 - len(line.text))
     return [_align(line, title, backgrounds, omission) for title in titles]
 
 
-def _background(token: str, titles: Sequence[Title]) -> float:
+def _background(token: Token, titles: Sequence[Title]) -> float:
     """The chance that a random product prints the token, judged by the words that were found."""
     sources = {
         tuple(title.words[start:end]): chance * 2.0 ** -max(title.rarity[start:end])
         for title in titles
-        for start, end, chance, _ in title.links(token)
+        for start, end, chance, _ in (*title.links(token.text), *title.taught_links(token))
     }
-    return (sum(sources.values()) + _PER_LETTER ** min(len(token), 5)) / _TYPICAL_WORDS
+    return (sum(sources.values()) + _PER_LETTER ** min(len(token.text), 5)) / _TYPICAL_WORDS
 
 
 def _align(line: Line, title: Title, backgrounds: dict[str, float], omission: float) -> Alignment:
@@ -142,7 +166,7 @@ def _split_word(path: _Path, token: Token, title: Title) -> list[Step]:
     if before.kind is not Kind.SPELT or before.end - before.start > 1:
         return []
     word, both = title.words[before.start], before.token.text + token.text
-    if len(both) > len(word) + 2 or word_chance(both, word) < _PLAUSIBLE:
+    if len(both) > len(word) + 2 or word_chance(both, word) < PLAUSIBLE:
         return []
     return [Step(token, Kind.SPLIT_WORD, _SPLIT_WORD, before.start, before.end)]
 
@@ -165,6 +189,8 @@ def _finish(path: _Path, line: Line, title: Title, omission: float) -> Alignment
     score = path.score + omission * unprinted + _UNPRINTED_BRAND_WORD * unprinted_brand
     if brand and unprinted_brand == brand:
         score += _UNPRINTED_BRAND
+    if any(not path.used >> place & 1 for place in title.varieties):
+        score += _UNPRINTED_VARIETY
     # The first word is the one that a till is surest of: the brand, or else the kind of product.
     if path.steps[0].gain == _UNEXPLAINED:
         score += _UNEXPLAINED_OPENING
@@ -173,15 +199,19 @@ def _finish(path: _Path, line: Line, title: Title, omission: float) -> Alignment
 
 def _word_steps(token: Token, title: Title, background: float) -> list[Step]:
     steps = [Step(token, Kind.UNEXPLAINED, _UNEXPLAINED if token.text[1:] else _UNEXPLAINED_LETTER)]
-    for link in title.links(token.text):
+    if token.is_optional:
+        steps = [Step(token, Kind.TILL_WORD, _TILL_WORD)]
+    taught = title.taught_links(token)
+    for link in (*title.links(token.text), *taught):
         picked = (
             link.prominence / _TYPICAL_PROMINENCE * (_TYPICAL_PROMINENCE / title.total) ** _DILUTION
         )
         gain = math.log(picked * link.chance / background)
-        if link.chance >= _FAR_FETCHED:
+        if link.chance >= _FAR_FETCHED * _PER_LONG_LETTER ** max(0, len(token.text) - 5):
             # However well other products explain the token, a fair spelling beats none.
             gain = max(gain, _UNEXPLAINED + 0.5)
-            steps.append(Step(token, Kind.SPELT, gain, link.start, link.end))
+            kind = Kind.TAUGHT if link in taught else Kind.SPELT
+            steps.append(Step(token, kind, gain, link.start, link.end))
         elif gain > _UNEXPLAINED:
             steps.append(Step(token, Kind.FAR_FETCHED, gain, link.start, link.end))
     return steps

@@ -123,6 +123,7 @@ class Interview:
             answer = _parse(text, kind, problem)
         except ServiceError as error:
             failure = error.failure
+            usage = evolve(usage, seconds=usage.seconds or failure.seconds)
         self.attempts.append(
             ModelAttempt(
                 stage=stage, model=self.model.name, answer=text, usage=usage, failure=failure

@@ -1,5 +1,6 @@
 """The stages in order, and the decision that they lead to."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from attrs import define, frozen
@@ -8,22 +9,27 @@ from crossfoot.core import (
     CheckResult,
     CitationReview,
     Decision,
+    Failure,
     Identification,
     Image,
     ItemEvidence,
+    LineStatus,
     Model,
     Reading,
     ReviewReason,
     Search,
 )
 
+from ._alignment import Match
+from ._arguments import require_arguments
 from ._asking import Interview
 from ._expansion import expand, suggest_queries
 from ._known import KnownLines
 from ._matcher import Ranking
 from ._pool import Pool
-from ._review import UNCITED, Dossier, pack, review
+from ._review import UNCITED, Shortlist, pack, review
 from ._rules import Rules, load_rules
+from ._title import Title
 
 
 def collaborate_item(
@@ -37,19 +43,24 @@ def collaborate_item(
     decides: bool = False,
     prompt: str | None = None,
 ) -> Identification:
-    """Recommend the product that a receipt line stands for, or say why a person must review it.
+    """Name the product or the family that a receipt line stands for, or say why it needs review.
 
     A product is recommended only when the receipt's text singles it out, the evidence passes its
-    checks, and every model chooses it. With no models, the first two decide. A failed model call
-    or search is not raised: it is in `failures`, and the line goes to review.
+    checks, and every model chooses it. A model's pick for any other line is only a suggestion,
+    unless it `decides`. A failed model call or search is not raised: it is in `failures`, and the
+    line goes to review.
     """
-    case = _Case(
+    require_arguments(evidence, search, models, images, rules, known)
+    rules = rules or load_rules()
+    inquiry = _Inquiry(
         evidence=evidence,
-        rules=rules or load_rules(),
+        rules=rules,
         doubts=tuple(_doubts(evidence)),
+        images=tuple(images),
+        decides=decides,
         prompt=prompt,
     )
-    return _collaborate(case, search, models, images)
+    return _collaborate(inquiry, Pool(evidence, search, rules, known), models)
 
 
 def identify_line(
@@ -63,11 +74,22 @@ def identify_line(
     prompt: str | None = None,
 ) -> Identification:
     """`collaborate_item` for bare text and a catalogue, with no merchant or receipt to check."""
-    evidence = ItemEvidence(merchant="", name=line, readings=(Reading(id="line", text=line),))
-    case = _Case(
-        evidence=evidence, rules=rules or load_rules(), needs_merchant=False, prompt=prompt
+    evidence = ItemEvidence(
+        merchant="",
+        name=line,
+        readings=(Reading(id="line", text=line),),
+        receipt_check=CheckResult.PASS,
+        source_verified=True,
     )
-    return _collaborate(case, search, models, ())
+    return collaborate_item(
+        evidence,
+        search=search,
+        models=models,
+        rules=rules,
+        known=known,
+        decides=decides,
+        prompt=prompt,
+    )
 
 
 def paired_item(
@@ -83,118 +105,119 @@ def paired_item(
 
     The best lexical score wins. There is no review, and no check of arithmetic or source.
     """
-    case = _Case(evidence=evidence, rules=rules or load_rules())
-    first = case.new_pool(search)
+    require_arguments(evidence, search, models, (), rules, known)
+    inquiry = _Inquiry(evidence=evidence, rules=rules or load_rules())
+    first = Pool(evidence, search, inquiry.rules, known)
     first.search_readings()
-    turns = [_Turn(first.copy(), Interview(model, prompt)) for model in models]
+    asked = () if first.is_confirmed else models
+    turns = [_Turn(first.copy(), Interview(model, prompt)) for model in asked]
     for turn in turns:
         suggest_queries(turn.pool, turn.interview, evidence.merchant)
-    best = max([turn.pool for turn in turns] or [first], key=lambda pool: pool.ranking.score)
-    return _reconcile(case, first, turns, best, set(case.objections(best)))
+    return _reconcile(inquiry, first, turns)
 
 
 @frozen(kw_only=True)
-class _Case:
+class _Inquiry:
+    """One line, and how it is to be decided."""
+
     evidence: ItemEvidence
     rules: Rules
     doubts: tuple[ReviewReason, ...] = ()
     """Faults of the evidence, which no search or model can mend."""
-    needs_merchant: bool = True
+    images: tuple[Image, ...] = ()
+    decides: bool = False
     prompt: str | None = None
-
-    def new_pool(self, search: Search) -> Pool:
-        return Pool(self.evidence, search, self.rules.retailer(self.evidence.merchant))
-
-    def knows_merchant(self, pool: Pool) -> bool:
-        best = pool.ranking.candidates[:1]
-        return not self.needs_merchant or pool.is_merchants(best[0].url if best else "")
-
-    def objections(self, pool: Pool) -> Iterator[ReviewReason]:
-        """The reasons for review that hold whatever a reviewing model says."""
-        yield from self.doubts
-        yield from _weaknesses(pool.ranking)
-        if not self.knows_merchant(pool):
-            yield ReviewReason.UNKNOWN_RETAILER
-        if pool.failure:
-            yield ReviewReason.INCOMPLETE_CALLS
 
 
 @define
 class _Turn:
-    """One model's own pool, calls and review."""
+    """One model's own pool, calls and pick."""
 
     pool: Pool
     interview: Interview
-    dossier: Dossier | None = None
+    shortlist: Shortlist | None = None
     review: CitationReview | None = None
 
+    @property
+    def pick(self) -> Match | None:
+        if self.shortlist is None or self.review is None or self.review.title is None:
+            return None
+        return self.shortlist.matches[self.review.title]
 
-def _collaborate(
-    case: _Case, search: Search, models: Sequence[Model], images: Sequence[Image]
-) -> Identification:
-    first = case.new_pool(search)
+
+def _collaborate(inquiry: _Inquiry, first: Pool, models: Sequence[Model]) -> Identification:
     first.search_readings()
-    if case.knows_merchant(first):
-        first.search_suffixes()
-        first.search_full_words()
-    if not models or case.doubts or not case.knows_merchant(first):
-        return _reconcile(case, first, [], first, set(case.objections(first)))
-
+    if first.is_confirmed or not first.knows_shop:
+        return _reconcile(inquiry, first, [])
+    first.search_suffixes()
+    first.search_full_words()
     turns: list[_Turn] = []
-    reasons: set[ReviewReason] = set()
-    for model in models:
-        turns.append(turn := _Turn(first.copy(), Interview(model, case.prompt)))
-        reasons.update(_take_turn(case, turn, images))
-        if len({t.review.url for t in turns if t.review and t.review.url is not None}) > 1:
-            reasons.add(ReviewReason.DISAGREEMENT)
-        if reasons:
-            break  # A recommendation needs every model, so the rest cannot matter.
-    best = max((turn.pool for turn in turns), key=lambda pool: pool.ranking.score)
-    return _reconcile(case, first, turns, best, reasons)
+    for model in () if inquiry.doubts else models:
+        turns.append(turn := _Turn(first.copy(), Interview(model, inquiry.prompt)))
+        _take_turn(inquiry, turn)
+        if _common_pick(turns) is None:
+            break  # A panel must be unanimous, so the rest cannot matter.
+    return _reconcile(inquiry, first, turns)
 
 
-def _take_turn(case: _Case, turn: _Turn, images: Sequence[Image]) -> list[ReviewReason]:
+def _take_turn(inquiry: _Inquiry, turn: _Turn) -> None:
     pool, interview = turn.pool, turn.interview
-    expand(pool, interview, case.evidence.merchant)
-    if (reasons := list(case.objections(pool))) or interview.failure:
-        return reasons or [ReviewReason.INCOMPLETE_CALLS]
-    turn.dossier = pack(case.evidence, pool.ranking.candidates, images, interview.model.limits)
-    if turn.dossier.omitted_sources or turn.dossier.omitted_candidates:
-        return [ReviewReason.EVIDENCE_TRUNCATED]
-    turn.review = review(turn.dossier, interview)
-    if turn.review is None:
-        is_uncited = interview.failure and interview.failure.detail == UNCITED
-        return [ReviewReason.MISSING_CITATION if is_uncited else ReviewReason.INCOMPLETE_CALLS]
-    if turn.review.url is None:
-        return [ReviewReason.ABSTAINED]
-    if turn.review.url != pool.ranking.candidates[0].url:
-        return [ReviewReason.DISAGREEMENT]
-    return []
+    expand(pool, interview, inquiry.evidence.merchant)
+    if pool.ranking.matches and not pool.failure and not interview.failure:
+        turn.shortlist = pack(inquiry.evidence, pool.ranking.matches, inquiry.images, interview)
+        if turn.shortlist.is_whole:
+            turn.review = review(turn.shortlist, interview)
 
 
-def _reconcile(
-    case: _Case, first: Pool, turns: Sequence[_Turn], best: Pool, reasons: set[ReviewReason]
-) -> Identification:
+def _common_pick(turns: Sequence[_Turn]) -> Match | None:
+    picks = {turn.review and (turn.review.title, turn.review.url) for turn in turns}
+    return turns[0].pick if len(picks) == 1 else None
+
+
+def _reconcile(inquiry: _Inquiry, first: Pool, turns: Sequence[_Turn]) -> Identification:
+    ranking = max([turn.pool.ranking for turn in turns] or [first.ranking], key=lambda r: r.score)
     searches = first.searches + [s for t in turns for s in t.pool.searches[len(first.searches) :]]
     outcomes = [*(search.failure for search in searches), *(t.interview.failure for t in turns)]
     failures = tuple(failure for failure in outcomes if failure)
-    if failures:
-        reasons = reasons | {ReviewReason.INCOMPLETE_CALLS}
-    product = None if reasons else best.ranking.verified
-    dossiers = [turn.dossier for turn in turns if turn.dossier]
+    shortlists = [turn.shortlist for turn in turns if turn.shortlist]
+    pick = _common_pick(turns)
+
+    faults = {*inquiry.doubts, *_faults(first, shortlists, failures)}
+    if inquiry.decides and pick and pick.explains:
+        product, reasons = pick, faults
+    elif ranking.verified:
+        product, reasons = ranking.verified, faults | set(_dissent(ranking.verified, turns))
+    else:
+        product, reasons = None, faults | {_weakness(ranking)}
+    if reasons:
+        product = None
+    family = None if product or faults else ranking.family
+
+    status, name, titles = LineStatus.REVIEW, None, tuple[Title, ...]()
+    if product:
+        status, name, titles = LineStatus.PRODUCT, product.candidate.title, (product.fit.title,)
+    elif family:
+        status, name, titles = LineStatus.FAMILY, family.name, family.titles
+    departments = Counter(filter(None, map(inquiry.rules.department, titles)))
+    category, subcategory = max(departments, key=departments.__getitem__, default=(None, None))
     return Identification(
         decision=Decision.RECOMMENDED if product else Decision.REVIEW,
         reasons=tuple(reason for reason in ReviewReason if reason in reasons),
-        product=product,
-        category=case.rules.category(product.title) if product else None,
-        readings=tuple(dict.fromkeys(reading.text for reading in case.evidence.readings)),
-        candidates=best.ranking.candidates,
-        ambiguous=best.ranking.ambiguous,
+        product=product.candidate if product else None,
+        status=status,
+        name=name,
+        members=tuple(match.candidate for match in family.members) if family else (),
+        category=category,
+        subcategory=subcategory,
+        suggestion=pick.candidate if pick else None,
+        readings=tuple(dict.fromkeys(reading.text for reading in inquiry.evidence.readings)),
+        candidates=ranking.candidates,
+        ambiguous=ranking.ambiguous,
         searches=tuple(searches),
         attempts=tuple(attempt for turn in turns for attempt in turn.interview.attempts),
         reviews=tuple(turn.review for turn in turns if turn.review),
-        omitted_sources=sum(dossier.omitted_sources for dossier in dossiers),
-        omitted_candidates=sum(dossier.omitted_candidates for dossier in dossiers),
+        omitted_sources=sum(shortlist.omitted_sources for shortlist in shortlists),
+        omitted_candidates=sum(shortlist.omitted_candidates for shortlist in shortlists),
         failures=failures,
     )
 
@@ -214,10 +237,33 @@ def _doubts(evidence: ItemEvidence) -> Iterator[ReviewReason]:
         yield ReviewReason.MISSING_CITATION
 
 
-def _weaknesses(ranking: Ranking) -> Iterator[ReviewReason]:
-    if not ranking.candidates:
-        yield ReviewReason.NO_CANDIDATE
-    elif ranking.ambiguous:
-        yield ReviewReason.AMBIGUOUS
-    elif not ranking.verified:
-        yield ReviewReason.WEAK_EVIDENCE
+def _faults(
+    pool: Pool, shortlists: Sequence[Shortlist], failures: Sequence[Failure]
+) -> Iterator[ReviewReason]:
+    """What kept the searches or the models from doing their work."""
+    if not pool.knows_shop:
+        yield ReviewReason.UNKNOWN_RETAILER
+    if not all(shortlist.is_whole for shortlist in shortlists):
+        yield ReviewReason.EVIDENCE_TRUNCATED
+    for failure in failures:
+        yield ReviewReason.INCOMPLETE_CALLS
+        if failure.detail == UNCITED:
+            yield ReviewReason.MISSING_CITATION
+
+
+def _dissent(verified: Match, turns: Sequence[_Turn]) -> Iterator[ReviewReason]:
+    """How the models withheld their consent to the matcher's product."""
+    chosen = (verified.candidate.title, verified.candidate.url)
+    for turn in turns:
+        if turn.review and turn.review.title is None:
+            yield ReviewReason.ABSTAINED
+        elif turn.review and (turn.review.title, turn.review.url) != chosen:
+            yield ReviewReason.DISAGREEMENT
+        elif not turn.pool.ranking.verified:
+            yield _weakness(turn.pool.ranking)
+
+
+def _weakness(ranking: Ranking) -> ReviewReason:
+    if ranking.ambiguous or ranking.family:
+        return ReviewReason.AMBIGUOUS
+    return ReviewReason.WEAK_EVIDENCE if ranking.matches else ReviewReason.NO_CANDIDATE

@@ -1,17 +1,26 @@
 """The lines that a person confirmed, and the file that holds them."""
 
-import csv
-import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 
-from attrs import astuple, fields_dict, frozen
+from attrs import astuple, evolve, fields_dict, frozen
 
-from crossfoot.core import MIB, InputError, parse_table, read_text
+from crossfoot.core import MIB, Hit, InputError, csv_text, read_table
 
-from ._tokens import parse_line
+from ._alignment import Kind, align_all
+from ._title import Title
+from ._tokens import Line, parse_line
 
 MAX_BYTES = 16 * MIB
+_LATEST = 20
+_LONGEST_MEANING = 3
+_MISREADING = 0.85
+"""Lines this alike may be two readings of one."""
+_AS_LETTERS = str.maketrans("0158", "oisb")
+
+_parsed = lru_cache(maxsize=65536)(parse_line)
 
 
 @frozen(kw_only=True)
@@ -27,29 +36,53 @@ class Confirmation:
 
 
 class KnownLines:
-    """Confirmations, oldest first."""
+    """Confirmations, oldest first. They teach their own lines, and their abbreviations."""
 
     def __init__(self, confirmations: Iterable[Confirmation] = ()) -> None:
         self.confirmations = tuple(confirmations)
+        self._by_line: dict[str, list[Confirmation]] = {}
+        self._by_token: dict[str, list[Confirmation]] = {}
+        for row in self.confirmations:
+            line = _parsed(row.line)
+            self._by_line.setdefault(_key(line), []).append(row)
+            for word in set(line.words):
+                self._by_token.setdefault(word, []).append(row)
 
     def __len__(self) -> int:
         return len(self.confirmations)
 
     def without(self, lines: Iterable[str]) -> "KnownLines":
-        """All but the confirmations of these lines."""
-        left_out = {parse_line(line).text for line in lines}
-        return KnownLines(c for c in self.confirmations if parse_line(c.line).text not in left_out)
+        """All but the confirmations of these lines, and of what may be misreadings of them."""
+        left_out = {
+            key
+            for line in set(map(_parsed, lines))
+            for text in {_key(line), "".join(line.words)}
+            for key in get_close_matches(text, self._by_line, len(self) or 1, _MISREADING)
+        }
+        return KnownLines(c for c in self.confirmations if _key(_parsed(c.line)) not in left_out)
+
+    def of_line(self, line: Line, is_here: Callable[[str], bool]) -> list[Confirmation]:
+        """The confirmations of this very line, in the shops that `is_here` accepts."""
+        rows = self._by_line.get(_key(line), []) if line.tokens and line.is_whole else []
+        return [row for row in rows if is_here(row.shop)]
+
+    def annotate(self, line: Line, is_here: Callable[[str], bool]) -> Line:
+        """The line, with the words that each of its tokens has stood for."""
+        tokens = []
+        for token in line.tokens:
+            rows = [row for row in self._by_token.get(token.text, ()) if is_here(row.shop)]
+            taught = (_abbreviations(row).get(token.text) for row in reversed(rows[-_LATEST:]))
+            tokens.append(evolve(token, meanings=tuple(dict.fromkeys(filter(None, taught)))))
+        return evolve(line, tokens=tuple(tokens))
 
     def to_csv(self) -> str:
         """The text of a file that `read_known` reads."""
-        text = io.StringIO()
-        csv.writer(text).writerows([fields_dict(Confirmation), *map(astuple, self.confirmations)])
-        return text.getvalue()
+        return csv_text(list(fields_dict(Confirmation)), map(astuple, self.confirmations))
 
 
 def read_known(path: Path) -> KnownLines:
     """Read a table with the columns `line`, `title`, `url` and optionally `shop`."""
-    table = parse_table(read_text(path, limit=MAX_BYTES), str(path), required=("line", "title"))
+    table = read_table(path, required=("line", "title", "url"), limit=MAX_BYTES)
     places = {name: table.position(name) for name in fields_dict(Confirmation)}
     confirmations = []
     for number, cells in table.rows:
@@ -58,3 +91,33 @@ def read_known(path: Path) -> KnownLines:
             raise InputError(f"{path}, line {number}: a confirmation needs a line and a title")
         confirmations.append(row)
     return KnownLines(confirmations)
+
+
+def _key(line: Line) -> str:
+    """A line without what OCR most often changes: its spaces, and digits inside words."""
+    return "".join(t.text.translate(_AS_LETTERS) if t.is_word else t.text for t in line.tokens)
+
+
+@lru_cache(maxsize=4096)
+def _abbreviations(row: Confirmation) -> dict[str, tuple[str, ...]]:
+    """What each token stood for. One that spells nothing takes the few words left in its place."""
+    [fit] = align_all(_parsed(row.line), [Title(Hit(title=row.title, url=row.url))])
+    words, printed = fit.title.words, fit.printed
+    spans = {
+        step.token.text: (step.start, step.end)
+        for step in fit.steps
+        if step.kind in (Kind.SPELT, Kind.FAR_FETCHED)
+    }
+    unspelt = [n for n, s in enumerate(fit.steps) if s.token.is_word and s.start == s.end]
+    if spans and len(unspelt) == 1:
+        [index] = unspelt
+        start = end = fit.steps[index - 1].end if index else 0
+        while end < len(words) and end not in printed and words[end].isalpha():
+            end += 1
+        if 0 < end - start <= _LONGEST_MEANING:
+            spans[fit.steps[index].token.text] = (start, end)
+    return {
+        token: tuple(words[start:end])
+        for token, (start, end) in spans.items()
+        if len(token) > 1 and [token] != words[start:end]
+    }

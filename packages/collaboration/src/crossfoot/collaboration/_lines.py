@@ -11,8 +11,6 @@ MAX_LINES = 100_000
 def read_lines(path: Path) -> list[str]:
     """The lines that are not blank, trimmed, in order."""
     text = read_text(path, limit=MAX_BYTES)
-    if "\0" in text:
-        raise InputError(f"{path}: not a text file; save it as plain text")
     lines = [line for raw in text.split("\n") if (line := raw.strip())]
     if not lines:
         raise InputError(f"{path}: there is no line to identify")

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from crossfoot.core import Candidate
 
 from ._abbreviation import Spelling, describe
-from ._alignment import Alignment, Kind, Step, align_all
+from ._alignment import TILL_WIDTH, Alignment, Kind, Match, Step, align_all
+from ._family import FAMILY_REACH, Family, find_family, is_singled_out
 from ._title import Title
 from ._tokens import Line
 
 _KEPT = 8
-_VERIFIED = 0.88
+VERIFIED = 0.88
 """The least share of the odds that a verified product holds."""
 _ABSENT, _ABSENT_PER_UNPRINTED = 3.0, 0.15
 """The score of "a product that was not found". The more of the best title went unprinted, the
@@ -26,15 +27,27 @@ _SUPPORTING = 3.0
 
 @frozen(kw_only=True)
 class Ranking:
-    candidates: tuple[Candidate, ...] = ()
+    matches: tuple[Match, ...] = ()
+    """Best first."""
     ambiguous: tuple[Candidate, ...] = ()
-    is_explained: bool = False
-    """Whether the best title accounts for the whole line."""
-    score: float = -math.inf
+    family: Family | None = None
+    """Set only when no product is verified."""
 
     @property
-    def verified(self) -> Candidate | None:
-        return next((best for best in self.candidates[:1] if best.verified), None)
+    def candidates(self) -> tuple[Candidate, ...]:
+        return tuple(match.candidate for match in self.matches[:_KEPT])
+
+    @property
+    def is_explained(self) -> bool:
+        return bool(self.matches) and self.matches[0].explains
+
+    @property
+    def score(self) -> float:
+        return self.matches[0].fit.score if self.matches else -math.inf
+
+    @property
+    def verified(self) -> Match | None:
+        return next((best for best in self.matches[:1] if best.candidate.verified), None)
 
 
 def rank(lines: Mapping[Line, Sequence[str]], products: Sequence[Sequence[Title]]) -> Ranking:
@@ -54,14 +67,16 @@ def rank(lines: Mapping[Line, Sequence[str]], products: Sequence[Sequence[Title]
     absent = _ABSENT + _ABSENT_PER_UNPRINTED * best.unprinted
     top = max(best.score, absent)
     total = math.exp(absent - top) + sum(math.exp(fit.score - top) for fit in fits)
-    is_explained = _explains(best) and not any(
-        _outweighs(other.line, best.line, lines) and not _explains(other)
-        for other in by_title[best.title]
-    )
-    close = [fit for fit in fits if is_explained and best.score - fit.score < _EQUAL_FIT]
-    equals = [fit for fit in close if _explains(fit)]
 
-    def candidate(fit: Alignment) -> Candidate:
+    def explains(fit: Alignment) -> bool:
+        return _explains(fit) and not any(
+            _outweighs(other.line, fit.line, lines) and not _explains(other)
+            for other in by_title[fit.title]
+        )
+
+    is_explained = explains(best)
+
+    def match(fit: Alignment) -> Match:
         share = math.exp(fit.score - top) / total
         source_ids = tuple(
             source
@@ -69,20 +84,34 @@ def rank(lines: Mapping[Line, Sequence[str]], products: Sequence[Sequence[Title]
             if fit.score - other.score < _SUPPORTING or _explains(other)
             for source in lines[other.line]
         )
-        return Candidate(
+        candidate = Candidate(
             title=fit.title.hit.title,
             url=fit.title.hit.url,
             confidence=round(share if is_explained else share * _PARTLY_EXPLAINED, 3),
-            verified=fit is best and is_explained and bool(source_ids) and share >= _VERIFIED,
+            verified=False,
             support=fit.support(),
             source_ids=source_ids,
         )
+        return Match(candidate=candidate, fit=fit, explains=explains(fit))
 
+    near = sum(best.score - fit.score < FAMILY_REACH for fit in fits)
+    matches = tuple(map(match, fits[: max(near, _KEPT)]))
+    close = [m for m in matches if is_explained and best.score - m.fit.score < _EQUAL_FIT]
+    equals = tuple(m.candidate for m in close if m.explains)
+    first, family = matches[0], None
+    if first.candidate.source_ids:
+        if (
+            is_explained
+            and first.candidate.confidence >= VERIFIED
+            and is_singled_out(matches[:near])
+        ):
+            first = evolve(first, candidate=evolve(first.candidate, verified=True))
+        else:
+            family = find_family(matches[:near], absent)
     return Ranking(
-        candidates=tuple(map(candidate, fits[:_KEPT])),
-        ambiguous=tuple(map(candidate, equals)) if len(equals) > 1 else (),
-        is_explained=is_explained,
-        score=best.score,
+        matches=(first, *matches[1:]),
+        ambiguous=equals if len(equals) > 1 else (),
+        family=family,
     )
 
 
@@ -102,10 +131,13 @@ def _explains(fit: Alignment) -> bool:
     ]
     kinds = [step.kind for step in fit.steps]
     if Kind.BARCODE in kinds and Kind.OTHER_SIZE not in kinds:
-        return bool(spellings) or not fit.line.words
+        return bool(spellings) or Kind.TAUGHT in kinds or not fit.line.words
     # One changed letter makes another word as easily as a misreading does, so it needs company.
     misread = spellings.count(Spelling.OCR_CONFUSION)
-    if Spelling.STRAY_LETTERS in spellings or 2 * misread > len(spellings) - misread:
+    # Only a name that overflows its column runs into the flags that follow it.
+    is_crowded = len(fit.line.text) > TILL_WIDTH and fit.steps[-1].kind is Kind.SPELT
+    has_stray = Spelling.STRAY_LETTERS in (spellings[:-1] if is_crowded else spellings)
+    if has_stray or 2 * misread > len(spellings) - misread:
         return False
     left_over = (Kind.UNEXPLAINED, Kind.FAR_FETCHED, Kind.OTHER_SIZE)
     return all(step.kind not in left_over or _is_flag(step, fit) for step in fit.steps)
@@ -116,8 +148,7 @@ def _is_flag(step: Step, fit: Alignment) -> bool:
     text = step.token.text
     if len(text) > 1 or not (step is fit.steps[0] or step is fit.steps[-1]):
         return False
-    taken = {place for other in fit.steps for place in range(other.start, other.end)}
-    taken.update(place for start, end, _ in fit.title.sizes for place in range(start, end))
+    taken = fit.printed | {p for start, end, _ in fit.title.sizes for p in range(start, end)}
     return not any(
         len(word) == 1 and word.isdigit() == text.isdigit() and place not in taken
         for place, word in enumerate(fit.title.words)

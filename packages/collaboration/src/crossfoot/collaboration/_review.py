@@ -5,32 +5,37 @@ from collections.abc import Iterable, Sequence
 
 from attrs import frozen
 
-from crossfoot.core import Candidate, CitationReview, Image, ItemEvidence, ModelLimits, Stage
+from crossfoot.core import CitationReview, Image, ItemEvidence, Stage
 
+from ._alignment import Match
 from ._asking import COLLABORATION_PROMPT, Form, Interview, preamble
 from ._tokens import MAX_CHARACTERS
 
 UNCITED = "it cites no OCR reading that supports the title"
 
 _STAGE = Stage.CITATION_REVIEW
-_SHORTLIST = 4
+_TITLES = 4
 _MAX_CITATIONS = 3
 _OUTPUT_TOKENS = 160
 _RETRY_TOKENS = 256
-_IMAGE_TOKENS = 1024
 _BYTES_A_TOKEN = 2
 """Fewer than in prose, because abbreviations take many tokens."""
 
 
 @frozen(kw_only=True)
-class Dossier:
+class Shortlist:
     """What one model is shown, and how much did not fit its context."""
 
     sources: dict[str, str]
-    candidates: dict[str, Candidate]
+    matches: dict[str, Match]
+    """By title."""
     images: tuple[Image, ...]
     omitted_sources: int
     omitted_candidates: int
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.omitted_sources and not self.omitted_candidates
 
 
 @frozen(kw_only=True)
@@ -40,29 +45,28 @@ class _Choice:
 
 
 def pack(
-    evidence: ItemEvidence,
-    ranked: Sequence[Candidate],
-    images: Sequence[Image],
-    limits: ModelLimits,
-) -> Dossier:
-    prompt_tokens = sum(len(m.content) for m in preamble(COLLABORATION_PROMPT, None)) // 3
-    room = limits.context_tokens - prompt_tokens - _OUTPUT_TOKENS - _RETRY_TOKENS
-    room -= _IMAGE_TOKENS * len(images)
-    shortlist: dict[str, Candidate] = {}
-    for candidate in ranked[:_SHORTLIST]:
-        shortlist.setdefault(candidate.title, candidate)
+    evidence: ItemEvidence, ranked: Sequence[Match], images: Sequence[Image], interview: Interview
+) -> Shortlist:
+    """The best titles and the line's sources, as far as they fit the model's context."""
+    prompt = preamble(COLLABORATION_PROMPT, interview.instructions)
+    room = interview.model.limits.text_room(images) - _OUTPUT_TOKENS - _RETRY_TOKENS
+    room -= sum(len(message.content) for message in prompt) // 3
+    best: dict[str, Match] = {}
+    for match in ranked:
+        if len(best) < _TITLES:
+            best.setdefault(match.candidate.title, match)
     sources = _sources(evidence)
     kept = set()
-    for text in (*list(shortlist)[:1], *sources.values(), *list(shortlist)[1:]):
+    for text in (*list(best)[:1], *sources.values(), *list(best)[1:]):
         if (room := room - _tokens(text) - 8) >= 0:
             kept.add(text)
-    return Dossier(
+    return Shortlist(
         sources={source: text for source, text in sources.items() if text in kept},
         # In alphabetical order, so that the model cannot just echo the matcher's first choice.
-        candidates={title: shortlist[title] for title in sorted(shortlist) if title in kept},
+        matches={title: best[title] for title in sorted(best) if title in kept},
         images=tuple(images),
         omitted_sources=sum(text not in kept for text in sources.values()),
-        omitted_candidates=sum(title not in kept for title in shortlist),
+        omitted_candidates=sum(title not in kept for title in best),
     )
 
 
@@ -77,18 +81,19 @@ def review_form(titles: Iterable[str], source_ids: Iterable[str]) -> Form:
     )
 
 
-def review(dossier: Dossier, interview: Interview) -> CitationReview | None:
+def review(shortlist: Shortlist, interview: Interview) -> CitationReview | None:
     """None when the model failed or gave no valid answer."""
-    facts = {"candidates": list(dossier.candidates), "sources": dossier.sources}
-    request = review_form(dossier.candidates, dossier.sources).request(
-        _STAGE, facts, interview.instructions, dossier.images
+    facts = {"candidates": list(shortlist.matches), "sources": shortlist.sources}
+    request = review_form(shortlist.matches, shortlist.sources).request(
+        _STAGE, facts, interview.instructions, shortlist.images
     )
-    choice = interview.ask(_STAGE, request, _Choice, problem=lambda c: _problem(c, dossier))
+    choice = interview.ask(_STAGE, request, _Choice, problem=lambda c: _problem(c, shortlist))
     if choice is None:
         return None
     return CitationReview(
         model=interview.model.name,
-        url=None if choice.title is None else dossier.candidates[choice.title].url,
+        url=None if choice.title is None else shortlist.matches[choice.title].candidate.url,
+        title=choice.title,
         citations=tuple(dict.fromkeys(choice.sources)),
     )
 
@@ -110,14 +115,14 @@ def _sources(evidence: ItemEvidence) -> dict[str, str]:
     return sources
 
 
-def _problem(choice: _Choice, dossier: Dossier) -> str | None:
-    if not set(choice.sources) <= dossier.sources.keys():
+def _problem(choice: _Choice, shortlist: Shortlist) -> str | None:
+    if not set(choice.sources) <= shortlist.sources.keys():
         return "it cites an id that is not among the sources"
     if choice.title is None:
         return None
-    if choice.title not in dossier.candidates:
+    if choice.title not in shortlist.matches:
         return "the title is not exactly one of the candidates"
-    if not set(choice.sources) & set(dossier.candidates[choice.title].source_ids):
+    if not set(choice.sources) & set(shortlist.matches[choice.title].candidate.source_ids):
         return UNCITED
     return None
 

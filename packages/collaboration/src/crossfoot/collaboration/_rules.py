@@ -9,10 +9,12 @@ from urllib.parse import urlsplit
 
 from attrs import evolve, frozen
 
-from crossfoot.core import InputError, is_on_site, read_toml, search_words, structure, web_host
+from crossfoot.core import Hit, InputError, is_on_site, read_toml, search_words, structure, web_host
 
 from ._abbreviation import singular
+from ._categories import Department
 from ._data import data_file
+from ._title import Title
 
 _MAX_HEADING = 120
 _DISTINCTIVE_LETTERS = 6
@@ -36,11 +38,12 @@ class Retailer:
 class Category:
     name: str
     keywords: tuple[str, ...]
+    subcategory: str | None = None
 
 
 @frozen(kw_only=True)
 class Rules:
-    """In both lists, the first entry that matches wins."""
+    """In both lists, the first entry that matches wins. The categories are a user's own."""
 
     retailers: tuple[Retailer, ...] = ()
     categories: tuple[Category, ...] = ()
@@ -52,11 +55,30 @@ class Rules:
                 return retailer
         return None
 
+    def is_same_shop(self, one: str, other: str) -> bool:
+        """Whether two headings may be one shop's. An empty heading may be any shop's."""
+        if not one or not other or names(one, other) or names(other, one):
+            return True
+        retailer = self.retailer(one)
+        return retailer is not None and retailer == self.retailer(other)
+
     def category(self, title: str) -> str | None:
-        text = _singular_text(title)
+        department = self.department(Title(Hit(title=title, url="")))
+        return department.category if department else None
+
+    def department(self, title: Title) -> Department | None:
+        """A user's keywords decide, or else the catalogue's column, or else general English."""
+        own, general = self._by_keyword(title.hit.title), title.department
+        if own is None and (listing := title.hit.listing) and listing.category:
+            own = Department(listing.category, listing.subcategory)
+        if own and general and own == Department(general.category):
+            return general
+        return own or general
+
+    def _by_keyword(self, title: str) -> Department | None:
         for category in self.categories:
-            if any(_singular_text(keyword) in text for keyword in category.keywords):
-                return category.name
+            if any(_singular_text(word) in _singular_text(title) for word in category.keywords):
+                return Department(category.name, category.subcategory)
         return None
 
 
@@ -70,7 +92,7 @@ def load_rules(path: Path | None = None) -> Rules:
         _require_words((category.name, *category.keywords), f"{path}: category {category.name!r}")
     return Rules(
         retailers=(*(_checked(retailer, path) for retailer in own.retailers), *built_in.retailers),
-        categories=own.categories + built_in.categories,
+        categories=own.categories,
     )
 
 

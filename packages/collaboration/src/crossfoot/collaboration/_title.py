@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cached_property
 from typing import NamedTuple
 
 from crossfoot.core import Hit, product_name, search_words
 
 from ._abbreviation import initials, run_chances, word_chance
-from ._data import data_file
-from ._tokens import Size, find_sizes, is_number
+from ._categories import Department, ProductKind, find_kind, is_ingredient
+from ._data import word_list
+from ._tokens import Size, Token, find_sizes, is_number
 
 _MAX_WORDS = 48
 _MAX_STARTS = 10
@@ -30,6 +31,9 @@ _BASE = 0.5
 
 # How readily a till joins words: those of a brand, any others, and a brand with what follows.
 _OPENING_RUN, _INNER_RUN, _PAST_BRAND = 0.5, 0.03, 0.2
+_PLAUSIBLE_RUN = 1e-4
+_TAUGHT = 0.3
+"""The chance that a till prints words as it was once confirmed to."""
 
 
 class Link(NamedTuple):
@@ -63,16 +67,56 @@ class Title:
         self.total = _BASE + sum(self.prominence)
         self._links: dict[str, list[Link]] = {}
 
+    @cached_property
+    def kind(self) -> ProductKind | None:
+        return find_kind(self.words)
+
+    @property
+    def department(self) -> Department | None:
+        return self.kind.department if self.kind else None
+
+    @cached_property
+    def varieties(self) -> frozenset[int]:
+        """The places of the words that name a flavour, a diet or a fat content."""
+        kind = range(self.kind.start, self.kind.end) if self.kind else ()
+        places = {
+            place
+            for place, word in enumerate(self.words)
+            if word in word_list("marked")
+            or (place >= self.brand_words and place not in kind and _is_variety(word))
+        }
+        places.update([place - 1 for place in places if self.words[place] == "free" and place])
+        for start, end, size in self.sizes:
+            if size.measure == "percent" and size.number < 100:
+                places.update(range(start, end))
+        return frozenset(places)
+
+    def is_same_product(self, other: "Title") -> bool:
+        """Whether two titles at one address differ only by words that name no size or variety."""
+        shorter, longer = sorted((self, other), key=lambda title: len(title.words))
+        added = [p for p, word in enumerate(longer.words) if word not in shorter.words]
+        return set(shorter.words) <= set(longer.words) and not any(
+            place in longer.varieties or not longer.words[place].isalpha() for place in added
+        )
+
     def links(self, token: str) -> list[Link]:
         if token not in self._links:
             self._links[token] = list(self._find_links(token))
         return self._links[token]
 
+    def taught_links(self, token: Token) -> list[Link]:
+        return [
+            Link(start, start + len(words), _TAUGHT, sum(self.prominence[start:][: len(words)]))
+            for words in token.meanings
+            for start in range(len(self.words))
+            if tuple(self.words[start : start + len(words)]) == words
+        ]
+
     def places_of(self, number: float) -> list[int]:
         return [p for p, word in enumerate(self.words) if is_number(word) and float(word) == number]
 
     def _prominence(self, name: str, nouns: Sequence[float]) -> list[float]:
-        filler, marked, details = _word_lists()
+        filler, marked, details = map(word_list, ("filler", "marked", "details"))
         minor = {*_asides(name), *(p for a, b, _ in self.sizes for p in range(a, b))}
         weights, seen, share, head = [], set(), 1.0, None
         for place, word in enumerate(self.words):
@@ -102,7 +146,11 @@ class Title:
             if chance := word_chance(token, self.words[start]):
                 yield Link(start, start + 1, chance, self.prominence[start])
             if any(later[0] in token[1:] for later in self.words[start + 1 : start + 3]):
+                is_brand = False
                 for end, chance in run_chances(token, self.words, start):
+                    if end > self.brand_words > 0 and is_brand:
+                        break  # The brand alone spells the token, so what follows is by chance.
+                    is_brand = start == 0 and end == self.brand_words and chance > _PLAUSIBLE_RUN
                     joining = _OPENING_RUN if start == 0 else _INNER_RUN
                     if start < self.brand_words < end - 1 or 0 < start < self.brand_words < end:
                         joining *= _PAST_BRAND
@@ -118,7 +166,5 @@ def _asides(title: str) -> Iterator[int]:
         yield from range(start, place)
 
 
-@cache
-def _word_lists() -> tuple[frozenset[str], ...]:
-    lists = data_file("words")
-    return tuple(frozenset(lists[name]) for name in ("filler", "marked", "details"))
+def _is_variety(word: str) -> bool:
+    return word in word_list("varieties") or is_ingredient(word)

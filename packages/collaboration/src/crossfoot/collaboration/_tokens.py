@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from attrs import frozen
+from attrs import evolve, field, frozen
 
 from crossfoot.core import LOOKALIKES, fold_for_search, search_words
 
-from ._data import data_file
+from ._data import data_file, word_list
 
 MAX_TOKENS = 16
 MAX_CHARACTERS = 300
@@ -20,6 +20,7 @@ _PRICE_TAIL = re.compile(
     r"(?: ?(?P<flag>[a-z]{1,3}|[0-9]))?(?: [a-z])?[ *]*$"
 )
 _CODE_FLAG = re.compile(r"(?<=[0-9]{8}) ?[a-z]{1,2}$")
+_FLAG = re.compile("[a-z]{1,2}|[b-df-hj-np-tv-z]{3,4}")
 _QUANTITY = re.compile(r"^[0-9]{1,2} ?[x@*] (?![0-9])")
 _CHUNK = re.compile(r"(?:[^\W_]|%|\.(?=[0-9]))+")
 
@@ -47,6 +48,14 @@ class Size:
 class Token:
     text: str
     size: Size | None = None
+    is_optional: bool = field(default=False, eq=False)
+    """Whether it may be the till's own word or flag, which no title has to explain."""
+    meanings: tuple[tuple[str, ...], ...] = ()
+    """The runs of words that it stood for in confirmed lines, the latest first."""
+
+    @property
+    def is_word(self) -> bool:
+        return not self.is_number and not self.size
 
     @property
     def is_number(self) -> bool:
@@ -70,13 +79,13 @@ class Line:
 
     @property
     def words(self) -> list[str]:
-        return [token.text for token in self.tokens if not token.is_number and not token.size]
+        return [token.text for token in self.tokens if token.is_word]
 
 
 def parse_line(text: str, *, stored: Line | None = None) -> Line:
     """The tokens that describe the product, without the quantity, prices and tax flags.
 
-    `stored` is the item's name. A bare number beside it, and not in it, is from another column.
+    `stored` is the item's name. A bare number or a flag beside it is from another column.
     """
     described = _without_prices(" ".join(fold_for_search(text[:MAX_CHARACTERS]).split()))
     words = [word for chunk in _CHUNK.findall(described) for word in _split(chunk)]
@@ -88,6 +97,8 @@ def parse_line(text: str, *, stored: Line | None = None) -> Line:
         for end in (0, -1):
             if len(tokens) > len(stored.tokens) and _is_column(tokens[end], stored):
                 del tokens[end]
+        tokens = _with_flags_marked(tokens, stored.tokens)
+    tokens = [evolve(t, is_optional=True) if t.text in word_list("till") else t for t in tokens]
     is_whole = len(tokens) <= MAX_TOKENS and len(text.rstrip()) <= MAX_CHARACTERS
     return Line(tokens=tuple(tokens[:MAX_TOKENS]), is_whole=is_whole)
 
@@ -113,6 +124,21 @@ def is_number(word: str) -> bool:
 
 def _is_column(token: Token, stored: Line) -> bool:
     return token.is_number and not token.is_code and token not in stored.tokens
+
+
+def _with_flags_marked(tokens: list[Token], name: Sequence[Token]) -> list[Token]:
+    """A reading's tokens, without the flag glued to the name and with those beside it optional."""
+    last = name[-1]
+    for start in range(len(tokens) - len(name) + 1):
+        end = start + len(name)
+        is_last = re.fullmatch(f"{re.escape(last.text)}[a-z]{{0,2}}", tokens[end - 1].text)
+        if is_last and tokens[start : end - 1] == list(name[:-1]):
+            before, after = (
+                [evolve(token, is_optional=bool(_FLAG.fullmatch(token.text))) for token in side]
+                for side in (tokens[:start], tokens[end:])
+            )
+            return [*before, *name[:-1], last if last.is_word else tokens[end - 1], *after]
+    return tokens
 
 
 def _without_prices(text: str) -> str:

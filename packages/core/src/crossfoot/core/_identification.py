@@ -12,6 +12,7 @@ _SHORTEST_ABBREVIATION = 3
 
 
 class Stage(StrEnum):
+    KNOWN = "known"
     READING = "reading"
     SUFFIX = "suffix"
     FULL_WORDS = "full_words"
@@ -117,6 +118,7 @@ class CitationReview:
     model: str
     url: str | None
     """The chosen candidate, or None when the model abstained."""
+    title: str | None = None
     citations: tuple[str, ...] = ()
 
 

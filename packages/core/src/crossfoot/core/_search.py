@@ -47,6 +47,10 @@ class Listing:
     """How many of those words, from the first, are a brand."""
     codes: tuple[str, ...] = ()
     """The numbers in the query that are this product's barcode or item number."""
+    catalog_size: int = 0
+    category: str | None = None
+    subcategory: str | None = None
+    """Both are the catalogue's own."""
 
 
 @frozen(kw_only=True)
@@ -70,6 +74,11 @@ class Capture:
 class Search(Protocol):
     def search(self, query: Query) -> Sequence[Hit]:
         """Raises `ServiceError` when the search fails, which is not the same as no hits."""
+
+
+def is_catalog(search: Search) -> bool:
+    """Whether a search says that it is the user's own list of products, which suits any shop."""
+    return getattr(search, "is_catalog", False)
 
 
 def fold_for_search(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from functools import cached_property
 
 from crossfoot.core import (
     Capture,
@@ -13,9 +14,12 @@ from crossfoot.core import (
     Search,
     ServiceError,
     digest,
+    is_catalog,
     structure,
     unstructure,
 )
+
+_IS_CATALOG = "search is a catalogue"
 
 
 class CapturedSearch:
@@ -30,6 +34,15 @@ class CapturedSearch:
         self._case = case
         self._captures: dict[Query, Capture] = {}
         self._lock = threading.Lock()
+
+    @cached_property
+    def is_catalog(self) -> bool:
+        """That of `live`. It is recorded, so that a replay decides as the run did."""
+        if self._live is None:
+            return bool(self._journal and self._journal.get(_IS_CATALOG))
+        if self._journal and bool(self._journal.get(_IS_CATALOG)) != is_catalog(self._live):
+            self._journal.put(_IS_CATALOG, is_catalog(self._live))
+        return is_catalog(self._live)
 
     @property
     def captures(self) -> tuple[Capture, ...]:

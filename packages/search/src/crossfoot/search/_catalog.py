@@ -2,51 +2,34 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve
 
-from crossfoot.core import (
-    MIB,
-    Hit,
-    InputError,
-    Query,
-    column_key,
-    is_on_site,
-    parse_table,
-    product_name,
-    read_text,
-    search_words,
-)
+from crossfoot.core import Hit, InputError, Query, is_on_site, product_name, search_words
 
+from ._products import Product, read_products
 from ._usage import Usage
 
-MAX_BYTES = 128 * MIB
-MAX_PRODUCTS = 1_000_000
-MAX_TITLE = 1000
 _MAX_HITS = 30
-_CODE_COLUMNS = {"barcode", "ean", "gtin", "itemnumber", "plu", "sku", "upc"}
 _CODE = re.compile(r"(?<![0-9.])[0-9]{4,14}(?![0-9]|\.[0-9])")
 _URL_CODE = re.compile(r"(?<=[/=._-])[0-9]{4,14}(?![0-9a-zA-Z])")
-
-
-@frozen(kw_only=True)
-class Product:
-    title: str
-    url: str
-    codes: tuple[str, ...] = ()
-    """Barcodes and item numbers, besides any in the address."""
 
 
 class Catalog:
     """Retrieves the products that a query might abbreviate. Ranking them is the matcher's job."""
 
+    is_catalog = True
+
     def __init__(self, products: Iterable[Product]) -> None:
         from ._index import Index  # NumPy is slow to import, and a replay needs none of it.
 
-        self._products = list(dict.fromkeys(products))
+        listed = list(products)
+        if not all(isinstance(product, Product) for product in listed):
+            raise InputError("A Catalog takes Product records; for a file, use Catalog.read(path).")
+        self._products = list(dict.fromkeys(listed))
         self._words = [search_words(product_name(product.title)) for product in self._products]
         self._index = Index(self._words)
         self._usage = Usage(self._words)
@@ -56,31 +39,20 @@ class Catalog:
 
     @classmethod
     def read(cls, path: Path) -> "Catalog":
-        """Read a CSV file with `title` and `url` columns, and optionally barcodes."""
-        table = parse_table(read_text(path, limit=MAX_BYTES), str(path), required=("title", "url"))
-        keys = [column_key(column) for column in table.columns]
-        title, url = keys.index("title"), keys.index("url")
-        code_columns = [position for position, key in enumerate(keys) if key in _CODE_COLUMNS]
-        products: list[Product] = []
-        for line, cells in table.rows:
-            if len(cells[title]) > MAX_TITLE:
-                raise InputError(f"{path}, line {line}: the title is over {MAX_TITLE} characters")
-            if len(products) == MAX_PRODUCTS:
-                raise InputError(f"{path}: more than the limit of {MAX_PRODUCTS:,} products")
-            if cells[title]:
-                codes = tuple(cells[position] for position in code_columns)
-                products.append(
-                    Product(title=" ".join(cells[title].split()), url=cells[url], codes=codes)
-                )
-        if not products:
-            raise InputError(f"{path}: no row under the header has a title")
-        return cls(products)
+        """Read a CSV or .xlsx file with `title` and `url` columns."""
+        return cls(read_products(path))
+
+    @property
+    def products(self) -> Sequence[Product]:
+        return self._products
 
     def __len__(self) -> int:
         return len(self._products)
 
     def search(self, query: Query) -> list[Hit]:
         among = self._on_site(query.site) if query.site else None
+        if among is not None and not among.any():
+            return []
         coded = {
             row: (code,)
             for code in _CODE.findall(query.text)
@@ -93,6 +65,12 @@ class Catalog:
     def _hit(self, row: int, codes: tuple[str, ...]) -> Hit:
         product = self._products[row]
         listing = self._usage.listing(product_name(product.title), self._words[row], codes)
+        listing = evolve(
+            listing,
+            catalog_size=len(self),
+            category=product.category,
+            subcategory=product.subcategory,
+        )
         return Hit(title=product.title, url=product.url, listing=listing)
 
     def _rows_with_code(self, printed: str) -> list[int]:

@@ -1,0 +1,103 @@
+"""What a line stands for once a person has confirmed it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from crossfoot.core import Candidate, Hit, product_name, search_words
+
+from ._alignment import Alignment, Match, align_all
+from ._data import word_list
+from ._family import Family, shared_places, spell_name
+from ._known import Confirmation
+from ._matcher import VERIFIED, Ranking
+from ._title import Title
+from ._tokens import Line
+
+_RELATIVES = 0.5
+"""What a product's other flavours and sizes weigh together, where a confirmation weighs 1."""
+_LATEST = 20
+
+
+def recall(
+    confirmations: Sequence[Confirmation],
+    line: Line,
+    sources: Sequence[str],
+    found: Sequence[Title],
+) -> Ranking:
+    """The confirmed product, or its family if the line has covered, or could cover, another."""
+    counts = Counter((c.title, c.url) for c in reversed(confirmations[-_LATEST:]))
+    confirmed = {_title(title, url, found): count for (title, url), count in counts.items()}
+    others = [title for title in found if not any(_is_twin(title, c) for c in confirmed)]
+    fits = {fit.title: fit for fit in align_all(line, [*confirmed, *others])}
+
+    def match(title: Title, share: float) -> Match:
+        candidate = Candidate(
+            title=title.hit.title,
+            url=title.hit.url,
+            confidence=round(share, 3),
+            verified=share >= VERIFIED and _is_product(title),
+            support=fits[title].support(),
+            source_ids=tuple(sources),
+        )
+        return Match(candidate=candidate, fit=fits[title], explains=True)
+
+    latest = next(iter(confirmed))
+    if not _is_product(latest):
+        titles = [t for t in found if set(latest.words) <= set(t.words)]
+        fits |= {fit.title: fit for fit in align_all(line, titles)}
+        members = tuple(match(title, min(1 / len(titles), 0.5)) for title in titles)
+        family = Family(name=latest.hit.title, members=members, titles=(*titles, latest))
+        return Ranking(matches=members, family=family)
+
+    relatives = [t for t in others if any(_is_relative(fits[t], fits[c]) for c in confirmed)]
+    weights = confirmed | dict.fromkeys(relatives, _RELATIVES / max(len(relatives), 1))
+    total = sum(weights.values())
+    ranked = sorted(filter(_is_product, weights), key=lambda title: -weights[title])
+    matches = tuple(match(title, weights[title] / total) for title in ranked)
+    ranking = Ranking(matches=matches)
+    if ranking.verified:
+        return ranking
+    ambiguous = tuple(m.candidate for m in matches)
+    places, holders = shared_places(ranked[0], range(len(ranked[0].words)), weights)
+    members = tuple(m for m in matches if m.fit.title in holders)
+    if not (name := spell_name(ranked[0], places)):
+        return evolve(ranking, ambiguous=ambiguous)
+    family = Family(name=name, members=members, titles=tuple(m.fit.title for m in members))
+    return evolve(ranking, ambiguous=ambiguous, family=family)
+
+
+def _title(title: str, url: str, found: Sequence[Title]) -> Title:
+    """A confirmed title, with what the catalogue knows of it."""
+    words = search_words(product_name(title))
+    listed = [t.hit for t in found if t.words == words and bool(t.hit.url) == bool(url)]
+    listed.sort(key=lambda hit: hit.url != url)
+    return Title(Hit(title=title, url=url, listing=listed[0].listing if listed else None))
+
+
+def _is_product(title: Title) -> bool:
+    """A confirmation with no URL is of a family, unless the catalogue lists it with none."""
+    return bool(title.hit.url or title.hit.listing)
+
+
+def _is_twin(title: Title, confirmed: Title) -> bool:
+    is_same_page = title.hit.url == confirmed.hit.url and title.is_same_product(confirmed)
+    return is_same_page or title.words == confirmed.words
+
+
+def _is_relative(fit: Alignment, confirmed: Alignment) -> bool:
+    """Whether the till could print the same line for it: another flavour or size of one brand."""
+    own, other = confirmed.title, fit.title
+    if own.words[:1] != other.words[:1] or own.department != other.department:
+        return False
+    if len(confirmed.printed) == len(own.words) or _explained(fit) != _explained(confirmed):
+        return False
+    if (set(other.words) - set(own.words)) & word_list("marked"):
+        return False
+    is_alike = 2 * len(set(own.words) & set(other.words)) >= len(set(own.words))
+    return is_alike or all(_explained(fit))
+
+
+def _explained(fit: Alignment) -> list[bool]:
+    return [step.end > step.start for step in fit.steps]
