@@ -52,9 +52,9 @@ def find_kind(words: Sequence[str]) -> ProductKind | None:
     return best
 
 
-def is_ingredient(word: str) -> bool:
-    found = _phrases().get(singular(word))
-    return found is not None and found[0] is _Strength.INGREDIENTS
+def ingredient_department(word: str) -> Department | None:
+    strength, department = _phrases().get(singular(word), (None, None))
+    return department if strength is _Strength.INGREDIENTS else None
 
 
 def could_name_kind(token: str) -> bool:

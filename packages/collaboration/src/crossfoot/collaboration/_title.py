@@ -8,7 +8,7 @@ from typing import NamedTuple
 from crossfoot.core import Hit, product_name, search_words
 
 from ._abbreviation import initials, run_chances, word_chance
-from ._categories import Department, ProductKind, find_kind, is_ingredient
+from ._categories import Department, ProductKind, find_kind, ingredient_department
 from ._data import word_list
 from ._tokens import Size, Token, find_sizes, is_number
 
@@ -83,7 +83,7 @@ class Title:
             place
             for place, word in enumerate(self.words)
             if word in word_list("marked")
-            or (place >= self.brand_words and place not in kind and _is_variety(word))
+            or (place >= self.brand_words and place not in kind and self._is_variety(word))
         }
         places.update([place - 1 for place in places if self.words[place] == "free" and place])
         for start, end, size in self.sizes:
@@ -114,6 +114,11 @@ class Title:
 
     def places_of(self, number: float) -> list[int]:
         return [p for p, word in enumerate(self.words) if is_number(word) and float(word) == number]
+
+    def _is_variety(self, word: str) -> bool:
+        if department := ingredient_department(word):
+            return word not in word_list("classes") or department != self.department
+        return word in word_list("varieties")
 
     def _prominence(self, name: str, nouns: Sequence[float]) -> list[float]:
         filler, marked, details = map(word_list, ("filler", "marked", "details"))
@@ -164,7 +169,3 @@ def _asides(title: str) -> Iterator[int]:
         start = place + len(search_words(title[end : aside.start()]))
         place, end = start + len(search_words(aside[0])), aside.end()
         yield from range(start, place)
-
-
-def _is_variety(word: str) -> bool:
-    return word in word_list("varieties") or is_ingredient(word)
