@@ -205,19 +205,3 @@ def test_a_rounding_that_ocr_lost_still_picks_the_later_total():
     sums = "Grand total  £12.02\nRounding  002\nNet total  £12.00"
 
     assert read_invoice(scan(HEAD + sums)).total_minor.value == 1200
-
-
-@pytest.mark.parametrize(
-    ("read", "printed"),
-    [
-        ("ELM FHARMACY LTD", "ELM PHARMACY LTD"),
-        ("ELM TOOLS SDN 3HD", "ELM TOOLS SDN BHD"),
-        ("Elm Tools Pty Ltd", "Elm Tools Pty Ltd"),
-        ("Elm Tools Pte Ltd", "Elm Tools Pte Ltd"),
-        ("GoId Tools Ltd", "Gold Tools Ltd"),
-        ("Elm Stationary Ltd", "Elm Stationary Ltd"),
-    ],
-)
-def test_only_ocr_slips_in_a_name_are_undone(read, printed):
-    assert read_invoice(scan(read)).vendor.value == printed
-    assert read_invoice(read).vendor.value == read

@@ -1,7 +1,7 @@
 """Read an invoice's header fields, and decide whether a person must review it."""
 
 from . import _items
-from ._fields.known import KnownSellers
+from ._fields.known import ConfirmedDocument, KnownSellers, confirm
 from ._items import *  # noqa: F403
 from ._model.answers import (
     Answer,
@@ -24,6 +24,7 @@ __all__ = [
     "Amount",
     "Answer",
     "Clue",
+    "ConfirmedDocument",
     "Finding",
     "Invoice",
     "InvoiceOptions",
@@ -38,6 +39,7 @@ __all__ = [
     "ask_model",
     "chat_request",
     "clairic_request",
+    "confirm",
     "date_order_of",
     "decimals_of",
     "fields_named",

@@ -32,6 +32,7 @@ from crossfoot.core import (
     unstructure,
 )
 
+from ._decide.confirmed import with_confirmed
 from ._decide.review import decide
 from ._decide.second_look import look_again
 from ._fields.known import KnownSellers
@@ -102,8 +103,15 @@ class InvoiceReader:
         *,
         reread: Reread | None = None,
         answer: Answer | None = None,
+        file_sha256: str | None = None,
     ) -> Invoice:
         """Read one document, as `read_invoice` does."""
+        invoice, known = self._read(document, reread, answer), self._hints.known
+        return with_confirmed(invoice, known.values_of(document, file_sha256)) if known else invoice
+
+    def _read(
+        self, document: DocumentText | str, reread: Reread | None, answer: Answer | None
+    ) -> Invoice:
         reader = self.options.reader
         text = _within_limits(document)
         if not text.rows and text.origin in (TextOrigin.PDF, TextOrigin.OCR):
@@ -141,6 +149,7 @@ def read_invoice(
     require: str | Iterable[str] = (),
     buyer: str | None = None,
     known: KnownSellers | None = None,
+    file_sha256: str | None = None,
 ) -> Invoice:
     """Read a document's header fields, and decide whether a person must review them.
 
@@ -148,11 +157,12 @@ def read_invoice(
     the order of day and month when the page has no clue. `reread` lets OCR look again at a
     doubtful row. `require` names fields that even a till receipt must print. `buyer` is never
     taken for the vendor, and `known` holds the sellers that a person has confirmed.
+    With `file_sha256`, a confirmed scan is recognised even if OCR reads it differently.
     A failed model call is a reason for review; a bad `locale` or field is an `InputError`.
     """
     options = {"locale": locale, "reader": reader, "require": fields_named(require), "buyer": buyer}
     return InvoiceReader(Profile(options=unstructure(options)), model, known=known)(
-        document, reread=reread, answer=answer
+        document, reread=reread, answer=answer, file_sha256=file_sha256
     )
 
 

@@ -47,13 +47,13 @@ class Evidence:
     dates: list[PageDate]
     countries: Countries
     sums: Sums
-    names: list[str]
-    """The keys of the names that could be the seller's."""
+    seller: Seller | None
 
 
 def read_by_rules(page: Page, hints: Hints) -> Evidence:
-    parties = find_parties(page)
+    parties = find_parties(page, hints.buyer)
     seller = find_seller(page, parties)
+    known = hints.known.recognise(page, parties, seller) if hints.known else None
     is_till = is_till_receipt(page)
     countries = cache(lambda: _seller_countries(page, parties, seller, is_till))
     currency = find_currency(page, countries)
@@ -72,7 +72,7 @@ def read_by_rules(page: Page, hints: Hints) -> Evidence:
         Reason.UNSUPPORTED_DOCUMENT: kind is Kind.PROVISIONAL,
     }
     invoice = Invoice(
-        vendor=seller.name if seller else None,
+        vendor=known.name if known else seller.name if seller else None,
         invoice_number=find_number(page, is_receipt=is_receipt, is_till=is_till),
         issue_date=find_issue_date(
             dates,
@@ -95,7 +95,7 @@ def read_by_rules(page: Page, hints: Hints) -> Evidence:
         dates=dates,
         countries=countries,
         sums=sums,
-        names=seller.candidates if seller else [],
+        seller=seller,
     )
 
 

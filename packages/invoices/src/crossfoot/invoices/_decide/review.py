@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from .._fields.names import name_key, same_name
 from .._records import Finding, Invoice, Reason, Source, Standing
+from .._text.companies import same_name
 from .._totals.tax import Split
 from .._totals.tax_table import TOLERANCE, rate_fits
 
@@ -36,7 +36,9 @@ def decide(rules: Invoice, split: Split, model: Invoice, require: Collection[str
     several_rates = is_ruled and split.several_rates
     rate = None if several_rates else _rate(rules, split if is_ruled else Split(), model, net, vat)
     merged = Invoice(
-        vendor=_weigh(rules.vendor, model.vendor, _same_vendor),
+        vendor=rules.vendor
+        if rules.vendor and rules.vendor.source is Source.KNOWN
+        else _weigh(rules.vendor, model.vendor, same_name),
         # A receipt has several numbers, so a model that picks another does not contradict it.
         invoice_number=rules.invoice_number
         if rules.invoice_number and rules.invoice_number.settled
@@ -83,10 +85,6 @@ def _weigh(
     return evolve(
         claimed if ruled.standing is Standing.DOUBTFUL else ruled, standing=Standing.DISPUTED
     )
-
-
-def _same_vendor(first: str, second: str) -> bool:
-    return same_name(name_key(first), name_key(second))
 
 
 def _sums(invoice: Invoice) -> tuple[Finding[int] | None, ...]:

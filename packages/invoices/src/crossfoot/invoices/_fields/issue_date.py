@@ -131,6 +131,23 @@ def _read(
     return (readings[order], True) if order in readings else (usual, False)
 
 
+def order_that_gives(day: str, dates: list[PageDate]) -> DateOrder | None:
+    """The one order in which the page's digits are the date YYYY-MM-DD."""
+    orders = {
+        order
+        for found in dates
+        if found.printed.separator is not None
+        for order, reading in _readings(found.printed).items()
+        if reading.isoformat() == day
+    }
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _readings(printed: PrintedDate) -> dict[DateOrder, date]:
+    days = (printed.day_first, printed.month_first, printed.year_first)
+    return {order: day for order, day in zip(DateOrder, days, strict=True) if day}
+
+
 def _orders_shown(dates: list[PageDate], separator: str | None) -> Iterator[DateOrder]:
     """The orders of the page's other dates that are written alike and can be read one way only."""
     for other in dates:

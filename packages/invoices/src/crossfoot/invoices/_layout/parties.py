@@ -1,12 +1,17 @@
-"""The blocks of a page that a heading gives to the buyer or to the seller."""
+"""The blocks of a page that belong to the buyer or to the seller."""
 
 import re
+from collections.abc import Iterator
+from itertools import takewhile
 
 from attrs import frozen
 
-from .._text.companies import find_company
+from .._text.companies import find_company, name_key, stem_key
 from .._text.dates import find_dates
-from .._text.labels import Label, Tag, read_label
+from .._text.labels import Label, Tag
+from .._text.letterheads import is_address
+from .._text.misprints import is_misprint_of
+from .mail import MailHeader, find_mail_headers
 from .page import Page, Spot
 
 _LONGEST_BLOCK = 8
@@ -16,30 +21,55 @@ _HEADING_TAGS = frozenset({Tag.NAME, Tag.FILLER, Tag.OTHER, Tag.STREET, Tag.DATE
 _ENDS_BLOCK = frozenset(
     {Tag.SELLER, Tag.BUYER, Tag.INVOICE, Tag.RECEIPT, Tag.CREDIT, Tag.DATE, Tag.COLUMN, Tag.TOTAL}
 )
-_NUMBER_IN_ADDRESS = re.compile(r"\d{4}")
+_POSTCODE = re.compile(r"\d{4}|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\b")
+_BETWEEN_PARTS = re.compile(r"[,:<(|·•]|\s[-–—]\s")
 
 
 @frozen(kw_only=True)
 class Parties:
     buyer: frozenset[Spot]
+    """With the header of a mail that forwards the document."""
+    buyer_names: frozenset[str]
+    """Their keys, without a legal form."""
     seller_blocks: list[list[Spot]]
     """Each begins with its heading."""
+    mail: list[MailHeader]
+
+    @property
+    def body(self) -> int:
+        """The first line after any mail's header."""
+        return self.mail[-1].lines[-1] + 1 if self.mail else 0
+
+    def is_buyer(self, name: str) -> bool:
+        return stem_key(name) in self.buyer_names
 
 
-def find_parties(page: Page) -> Parties:
-    buyer: set[Spot] = set()
-    sellers = []
+def find_parties(page: Page, buyer: str | None = None) -> Parties:
+    """`buyer` is the name of whoever the user buys for."""
+    mail = find_mail_headers(page)
+    in_header = {index for header in mail for index in header.lines}
     headed = (
-        line for line in page.lines if not line.label.tags.isdisjoint((Tag.BUYER, Tag.SELLER))
+        line
+        for line in page.lines
+        if line.index not in in_header and not line.label.tags.isdisjoint((Tag.BUYER, Tag.SELLER))
     )
+    buyers, sellers = list(_blocks_named(page, buyer)) if buyer else [], []
     for _, line in zip(range(_MOST_BLOCKS), headed, strict=False):
         for spot in page.spots(line):
-            text = page.cell(spot)
-            if _is_heading(text, Tag.BUYER):
-                buyer.update(_block(page, spot))
-            elif _is_heading(text, Tag.SELLER) and not line.amounts:
+            if _is_heading(page, spot, Tag.BUYER):
+                buyers.append(_block(page, spot))
+            elif _is_heading(page, spot, Tag.SELLER) and not line.amounts:
                 sellers.append(_block(page, spot))
-    return Parties(buyer=frozenset(buyer), seller_blocks=sellers)
+    spots = {spot for block in buyers for spot in block}
+    names = [company.name for spot in spots if (company := find_company(page.cell(spot)))]
+    names += [buyer or "", *(header.sender for header in mail if header.is_forward)]
+    forwards = (index for header in mail if header.is_forward for index in header.lines)
+    return Parties(
+        buyer=frozenset(spots.union(*(page.spots(page.lines[index]) for index in forwards))),
+        buyer_names=frozenset(map(stem_key, names)) - {""},
+        seller_blocks=sellers,
+        mail=mail,
+    )
 
 
 def block_under(page: Page, spot: Spot, limit: int = _LONGEST_BLOCK) -> list[Spot]:
@@ -49,30 +79,58 @@ def block_under(page: Page, spot: Spot, limit: int = _LONGEST_BLOCK) -> list[Spo
     has_postcode = False
     for lower in page.column_under(spot, limit):
         text, label = page.cell(lower), page.label(lower)
-        is_new_name = has_postcode and (company := find_company(text)) and company.is_sure
         is_priced = page.lines[lower.line].amounts and len(page.lines[lower.line].row.cells) == 1
-        if _starts_something_else(text, label) or is_new_name:
+        if _starts_something_else(text, label) or (has_postcode and _is_new_name(page, lower)):
             break
         if (is_priced and label.tags.isdisjoint((Tag.CONTACT, Tag.REGISTRATION, Tag.ASIDE))) or (
             block and _is_far(page, upper, lower)
         ):
             break
-        has_postcode = has_postcode or bool(label.unknown and _NUMBER_IN_ADDRESS.search(text))
+        has_postcode = has_postcode or bool(label.unknown and _POSTCODE.search(text))
         has_postcode = has_postcode and Tag.NUMBER not in label.tags
         block.append(upper := lower)
     return block
 
 
-def _is_heading(text: str, party: Tag) -> bool:
-    heading, colon, _ = text.partition(":")
-    label = read_label(heading)
+def _is_new_name(page: Page, spot: Spot) -> bool:
+    """Whether a cell after one address is a company, or a name with a street of its own."""
+    text = page.cell(spot)
+    if company := find_company(text):
+        return company.is_sure
+    if " " not in text or page.label(spot).tags - {Tag.TRADE} or any(map(str.isdigit, text)):
+        return False
+    lower = page.below(spot)
+    return lower is not None and Tag.STREET in page.label(lower).tags
+
+
+def _blocks_named(page: Page, name: str) -> Iterator[list[Spot]]:
+    """The cells that print a name, even misread by a letter, each with the address under it."""
+    key = stem_key(name)
+    ends = (key[: len(key) // 2], key[len(key) // 2 :])
+    lines = (line for line in page.lines if any(end in name_key(line.text) for end in ends))
+    for _, line in zip(range(_MOST_BLOCKS), lines, strict=False):
+        for spot in page.spots(line):
+            parts = map(stem_key, _BETWEEN_PARTS.split(page.cell(spot))[:2])
+            if any(part == key or (page.is_ocr and is_misprint_of(part, key)) for part in parts):
+                under = block_under(page, spot)
+                yield [spot, *takewhile(lambda lower: not _names_a_business(page, lower), under)]
+
+
+def _names_a_business(page: Page, spot: Spot) -> bool:
+    text, label = page.cell(spot), page.label(spot)
+    return bool(find_company(text)) or (Tag.TRADE in label.tags and not is_address(text, label))
+
+
+def _is_heading(page: Page, spot: Spot, party: Tag) -> bool:
+    heading, colon, _ = page.cell(spot).partition(":")
+    label = page.read_label(heading)
     if party in label.tags and not label.unknown and label.tags <= _HEADING_TAGS | {party}:
         return bool(colon) or any(party in p and Tag.FILLER not in p for p in label.phrases)
     opening = heading.split(maxsplit=2)
     if colon or len(opening) < 3:
         return False
     # "Bill to Acme Ltd" is a heading, where "Customer parking" is not.
-    label = read_label(" ".join(opening[:2]))
+    label = page.read_label(" ".join(opening[:2]))
     return len(label.phrases) == 1 and party in label.tags and all(map(str.isalpha, opening[:2]))
 
 

@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from .._fields.currency import resolve
 from .._fields.issue_date import Rank
-from .._fields.names import name_key
 from .._fields.number import numbers_of_other_things
 from .._records import Finding, Invoice, Source, Standing
 from .._rules import Evidence
@@ -57,7 +56,7 @@ def hear(answer: Answer, evidence: Evidence) -> Invoice:
         )
 
     return Invoice(
-        vendor=finding("vendor", str, _is_vendor),
+        vendor=finding("vendor", lambda value: _vendor(str(value), evidence), _is_vendor),
         invoice_number=finding("invoice_number", lambda v: str(v).lstrip("# ") or None, _is_number),
         issue_date=finding("issue_date", lambda value: _date(str(value)), _is_date),
         currency=currency,
@@ -97,14 +96,13 @@ def _rate(value: str | Decimal) -> int | None:
     return rates[0] if len(rates) == 1 else None
 
 
+def _vendor(name: str, evidence: Evidence) -> str | None:
+    return None if evidence.parties.is_buyer(name) else name
+
+
 def _is_vendor(name: str, evidence: Evidence) -> bool:
-    page, key = evidence.page, name_key(name)
-    lines = [line for line in page.lines if key in name_key(line.text)] if len(key) > 2 else []
-    spots = [s for line in lines for s in page.spots(line) if key in name_key(page.cell(s))]
-    if not spots or not evidence.parties.buyer.isdisjoint(spots):
-        return False
-    # A product, a town or a title is printed too, but it is no seller.
-    return any(key in candidate or candidate in key for candidate in evidence.names)
+    """A product, a town or a title is printed too, but it is no seller."""
+    return evidence.seller is not None and evidence.seller.may_be(name)
 
 
 def _is_number(number: str, evidence: Evidence) -> bool:

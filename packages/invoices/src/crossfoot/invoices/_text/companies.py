@@ -6,8 +6,9 @@ from functools import cache
 from attrs import evolve, frozen
 
 from .._data import data_table
-from .labels import Tag, read_label
+from .labels import Tag, fold, read_label
 from .memo import remembered
+from .phrases import phrase
 
 LONGEST_NAME = 90
 _MOST_WORDS = 4
@@ -19,33 +20,10 @@ _NAME_ENDS = re.compile(r"\.?\s*(?:$|\d{6}|[,|·•●▪(;]|[-–—/]\s)")
 _GOES_ON = re.compile(r"\.?\s+(?:[a-zà-ü]|[A-Z][a-zà-ü]|RCS)")
 _MISREAD_HALF = re.compile(r"\.? ?(?=\d?[A-Za-z])\w{2,3}\b")
 _GOES_ON_IN_BRACKETS = re.compile(r"\s?\([^\d()]{1,20}\)")
-_ALSO_WORDS = frozenset({"limited", "corporation", "incorporated", "inc", "corp"})
+_BEFORE_SHORT_FORM = re.compile(r"(?:[^\W\d]|[&)]|\w \w+,(?= $)(?<!\d,))\s*$")
 _PRICE = re.compile(r"\d[.,]\d")
-_RUN_TOGETHER = re.compile(r"(sdn[. ]{0,2}bhd|gmbh|limited)\b")
 _LEADS = frozenset({Tag.SELLER, Tag.BUYER, Tag.THIRD_PARTY})
-_JOINERS = frozenset(
-    [
-        "and",
-        "of",
-        "de",
-        "du",
-        "des",
-        "la",
-        "le",
-        "et",
-        "und",
-        "für",
-        "van",
-        "en",
-        "i",
-        "y",
-        "e",
-        "di",
-        "del",
-        "am",
-        "im",
-    ]
-)
+_SHORTEST_PART = 4
 
 
 @frozen(kw_only=True)
@@ -66,7 +44,9 @@ class _Forms:
     countries: dict[str, str]
     """By the form's letters, in lower case."""
     short: frozenset[str]
-    leading: frozenset[str]
+    also_words: frozenset[str]
+    leading: dict[str, str]
+    run_together: re.Pattern[str]
     beginnings: frozenset[str]
 
 
@@ -80,12 +60,16 @@ def _forms() -> _Forms:
             for form in forms.split(",")
         }
         for kind, countries in table.items()
+        if isinstance(countries, dict)
     }
     countries = kinds["forms"] | kinds["short_forms"]
+    run_together = (form.strip().replace(" ", "[. ]{0,2}") for form in table["run_together"])
     return _Forms(
         countries=countries,
         short=frozenset(kinds["short_forms"]),
-        leading=frozenset(kinds["leading_forms"]),
+        also_words=frozenset(map(str.lower, table["also_words"])),
+        leading=kinds["leading_forms"],
+        run_together=re.compile(rf"(?:{'|'.join(run_together)})\b", re.IGNORECASE),
         beginnings=frozenset(key[:n] for key in countries for n in range(1, len(key) + 1))
         | frozenset(kinds["leading_forms"]),
     )
@@ -102,6 +86,35 @@ def paired_forms() -> list[tuple[str, ...]]:
 
 
 @remembered
+def name_key(name: str) -> str:
+    """A name without case, accents, spaces or punctuation."""
+    return "".join(filter(str.isalnum, fold(name)))
+
+
+@remembered
+def stem_key(name: str) -> str:
+    """The key of a name without its legal form."""
+    company = find_company(name)
+    is_whole = company and not name_key(company.before + company.after)
+    return name_key(company.stem if company and is_whole else name)
+
+
+def same_name(name: str, other: str) -> bool:
+    """Whether two names differ at most in that one leaves out the legal form."""
+    key, other_key = name_key(name), name_key(other)
+    return bool(stem_key(name) and stem_key(other)) and (
+        key in (other_key, stem_key(other)) or other_key == stem_key(name)
+    )
+
+
+def resembles(name: str, other: str) -> bool:
+    """Whether one name is part of the other, as a brand is of its company's."""
+    shorter, longer = sorted((stem_key(name), stem_key(other)), key=len)
+    is_part = shorter in longer if len(shorter) >= _SHORTEST_PART else longer.startswith(shorter)
+    return bool(shorter) and is_part
+
+
+@remembered
 def find_company(text: str) -> Company | None:
     """The first name in a cell that has a legal form."""
     forms = _forms()
@@ -113,9 +126,9 @@ def find_company(text: str) -> Company | None:
                 # In "Smith & Co. (UK) Ltd" the name goes on past its first form.
                 rest = _GOES_ON_IN_BRACKETS.match(found.after) and find_company(f"X{found.after}")
                 return _joined(found, rest) if rest and not rest.before else found
-    if match := _RUN_TOGETHER.search(text.lower()):
-        key = "".join(_WORD.findall(match[1]))
-        is_word = key == "limited" and not text.startswith("Limited", match.start())
+    if match := forms.run_together.search(text):
+        key = name_key(match[0])
+        is_word = key in forms.also_words and not match[0].istitle()  # "Unlimited"
         is_word = is_word or not text[: match.start()][-1:].isalnum()
         return None if is_word else _named(text, match.start(), match.end(), key, True)
     return None
@@ -139,10 +152,11 @@ def _at(text: str, words: list[re.Match[str]], first: int) -> Company | None:
             found = key, word.end()
     if not start and words[0][0] in map(str.upper, forms.leading) and len(words) > 1:
         name = re.split(r",|\s[-–—|·•]\s|\s(?=\d)", text)[0].strip()
-        if name != words[0][0] and read_label(name).tags.isdisjoint((Tag.REGISTRATION,)):
-            stem = name[words[0].end() :].strip()
+        stem = name[words[0].end() :].strip(" .")
+        if stem[:2].isalpha() and Tag.REGISTRATION not in read_label(name).tags:
+            country, after = forms.leading[words[0][0].lower()] or None, text[len(name) :]
             return Company(
-                name=name, stem=stem, country=None, is_sure=True, before="", after=text[len(name) :]
+                name=name, stem=stem, country=country, is_sure=True, before="", after=after
             )
     if found is None:
         return None
@@ -154,7 +168,7 @@ def _at(text: str, words: list[re.Match[str]], first: int) -> Company | None:
     form, lead = text[start:end], text[:start]
     is_in_address = lead.endswith(("@", "/", "_")) or text[end : end + 1] in ("@", "-")
     if is_in_address or (
-        form.islower() and "." not in form and key != "bv" and key in forms.short | _ALSO_WORDS
+        form.islower() and "." not in form and key != "bv" and key in forms.short | forms.also_words
     ):
         return None
     if "/" in form:  # "A/S" is no word, as "AS" is.
@@ -172,7 +186,8 @@ def _at(text: str, words: list[re.Match[str]], first: int) -> Company | None:
     ):
         return None  # "Calgary AB"
     is_dotted = "." in form or text[end : end + 1] == "."
-    if key in forms.short and not is_dotted and not re.search(r"[^\W\d]\s*$|[&)]\s*$", lead):
+    # After a town and a comma, "SA" or "CO" is a state.
+    if key in forms.short and not is_dotted and not _BEFORE_SHORT_FORM.search(lead):
         return None
     if _PRICE.search(text) and not (label := read_label(lead)).unknown and label.names_a_sum:
         return None
@@ -184,7 +199,10 @@ def _named(text: str, start: int, end: int, key: str, is_sure: bool) -> Company:
     is_unclosed = text.count("(", start, end) > text.count(")", start, end)
     if text[end : end + 1] == (")" if is_unclosed else "."):
         end += 1
-    begin = max((match.end() for match in _SEPARATOR.finditer(text, 0, start)), default=0)
+    separators = list(_SEPARATOR.finditer(text, 0, start))
+    if len(separators) == 1 and _is_inside_a_name(text, separators[0]):
+        separators = []
+    begin = separators[-1].end() if separators else 0
     words = list(re.finditer(r"\S+", text[begin:start]))
     if words:
         begin += words[_name_starts([word[0] for word in words])].start()
@@ -198,6 +216,14 @@ def _named(text: str, start: int, end: int, key: str, is_sure: bool) -> Company:
     )
 
 
+def _is_inside_a_name(text: str, separator: re.Match[str]) -> bool:
+    """Whether a dash joins a short name to its description, as in "Elmar - Obras Gerais, Lda"."""
+    lead = text[: separator.start()]
+    label = read_label(lead)
+    is_name = lead.replace(" ", "").isalpha() and 0 < label.unknown == len(label.phrases) <= 2
+    return is_name and separator[0].strip() in ("-", "–", "—")
+
+
 def _name_starts(words: list[str]) -> int:
     """Where a name begins in "Receipt from Acme", or in "paid to the order of Acme"."""
     has_lead = len(words) > 2 and not read_label(" ".join(words)).tags.isdisjoint(_LEADS)
@@ -207,7 +233,9 @@ def _name_starts(words: list[str]) -> int:
             return end
     common = [n for n, word in enumerate(words) if word.isalpha() and word.islower()]
     is_sentence = any(
-        read_label(words[n]).tags - {Tag.TRADE} for n in common if words[n] not in _JOINERS
+        read_label(words[n]).tags - {Tag.TRADE}
+        for n in common
+        if not phrase("joiner").fullmatch(words[n])
     )
     if len(words) > 1 and (is_sentence or len(common) > 3) and common[-1] + 1 < len(words):
         return common[-1] + 1

@@ -142,6 +142,13 @@ def trade_words() -> list[str]:
     return [word for word, tags in _vocabulary(None).meanings.items() if Tag.TRADE in tags]
 
 
+def is_listed(text: str) -> bool:
+    """False for one word that a label could hold only as a misreading."""
+    meanings = _vocabulary(None).meanings
+    words = words_of(text)
+    return len(words) != 1 or words[0] in meanings or _compound(words[0], None) is not None
+
+
 def words_of(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 

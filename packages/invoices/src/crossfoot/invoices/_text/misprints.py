@@ -1,6 +1,8 @@
-"""Undoing OCR's slips in a name, where the printed letters are beyond doubt."""
+"""OCR's slips in a name: how to see them, and what the name probably is."""
 
 import re
+from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import pairwise
 
 from .companies import paired_forms
@@ -10,16 +12,38 @@ _LOOK_ALIKE = ("hmn", "fpe", "il1tj", "o0dq", "vyu", "gc6", "s5", "b83r", "rn", 
 _SHORTEST_WORD = 6
 _LETTERS_A_SLIP = 4
 _WORD = re.compile(r"[A-Za-z\d]+")
-_CAPITAL_IN_WORD = re.compile(r"(?<=[a-z])I(?=[b-df-km-qv-z]|\b)")
+_CAPITAL_IN_WORD = re.compile(r"(?<=[a-z])(?<!Mc)(?<!Mac)I(?=[b-df-kmo-qv-z]|\b)")
 _SLASH_IN_FORM = re.compile(r"(?<= )([AS])[71]([BS])$")
+_ONES_IN_WORD = re.compile(r"(?<=[a-z])(?:1+(?=[a-z])|(?<=[a-z]{3})11\b)")
 _ZERO_IN_WORD = re.compile(r"(?<=[A-Za-z])0(?=[A-Za-z])")
+_GARBLED = re.compile(r"[~^{}<>\\;?\ufffd]|[a-z][01]+[a-z]|[a-z]{3}11\b|[A-Z]{2}0[A-Z]|[.,]{2}\w")
+_TWO_ALPHABETS = re.compile(r"[A-Za-z][\u0370-\u04ff]|[\u0370-\u04ff][A-Za-z]")
+_NEARLY_THE_SAME = 0.88
 
 
-def repair_name(name: str) -> str:
+def is_garbled(name: str) -> bool:
+    """Whether a name has signs, or digits inside its words, that no business would print."""
+    return bool(_GARBLED.search(name)) or mixes_alphabets(name)
+
+
+def mixes_alphabets(text: str) -> bool:
+    """Whether a Greek or Cyrillic letter stands in a Latin word, where it passes for its twin."""
+    return bool(_TWO_ALPHABETS.search(text))
+
+
+@lru_cache(maxsize=4096)
+def is_misprint_of(key: str, other: str) -> bool:
+    """Whether the keys of two names differ in no more than about one letter in ten."""
+    return SequenceMatcher(None, key, other, autojunk=False).ratio() >= _NEARLY_THE_SAME
+
+
+def mended(name: str, *, is_blurred: bool) -> str:
+    """A name with the letters that OCR confuses put right. Whole words change only if blurred."""
     name = _SLASH_IN_FORM.sub(r"\1/\2", name)
     name = _CAPITAL_IN_WORD.sub("l", name)
+    name = _ONES_IN_WORD.sub(lambda ones: "l" * len(ones[0]), name)
     name = _ZERO_IN_WORD.sub(lambda zero: "O" if name[zero.end()].isupper() else "o", name)
-    return _legal_form(_WORD.sub(lambda word: _trade_word(word[0]), name))
+    return _legal_form(_WORD.sub(lambda word: _trade_word(word[0]), name)) if is_blurred else name
 
 
 def _legal_form(name: str) -> str:
@@ -42,8 +66,7 @@ def _legal_form(name: str) -> str:
 def _is_slip_of(read: str, word: str) -> bool:
     if len(read) != len(word):
         return any(word[:n] + word[n + 1 :] == read for n in range(len(word)))
-    slips = [pair for pair in zip(read, word, strict=True) if pair[0] != pair[1]]
-    return len(slips) == 1 or all(_alike(*pair) for pair in slips)
+    return all(a == b or _alike(a, b) for a, b in zip(read, word, strict=True))
 
 
 def _trade_word(word: str) -> str:

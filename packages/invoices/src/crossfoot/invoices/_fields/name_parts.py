@@ -1,0 +1,163 @@
+"""Which cells make one name. A narrow receipt breaks it over lines, and wide spacing into cells."""
+
+import re
+
+from .._layout.page import Page, Spot
+from .._text.companies import LONGEST_NAME, find_company
+from .._text.dates import find_dates
+from .._text.labels import Tag, is_listed, words_of
+from .._text.letterheads import PHONE, find_domains, is_address
+from .._text.phrases import phrase
+
+_MOST_PARTS = 4
+_MOST_WORDS = 9
+_LONGEST_FORM = 12
+_SENTENCE_WORDS = 3
+"""How many words in small letters make a sentence."""
+_SAME_SIZE = 0.08
+_LARGE_TYPE = 1.25
+
+REGISTRATION_AT_END = re.compile(
+    r"\s?\([^()]{0,20}\d{4}[^()]{0,10}\)?\s*$|\s[A-Z]{0,2}\d{6,}-?[A-Z]?\)?$"
+)
+BRANCH_NUMBER = re.compile(r"\s?#\s?[A-Z]{0,2}-?\d+$")
+_CUT_OFF = re.compile(r"(?:&|\([^()]*)$")
+_SHORT_TAIL = re.compile(r"\(?[^\d()]{1,20}\)|\d{1,3}|&")
+_PRICE_AT_END = re.compile(r"\d[.,]\d{2,3}$")
+_NOT_IN_A_NAME = frozenset(
+    {Tag.INVOICE, Tag.RECEIPT, Tag.CREDIT, Tag.CONTACT, Tag.REGISTRATION, Tag.TAX_ID, Tag.GREETING}
+    | {Tag.PROVISIONAL}
+)
+
+
+def whole_name(page: Page, spot: Spot) -> tuple[Spot, ...]:
+    parts = [spot]
+    while len(parts) < _MOST_PARTS:
+        first, last = parts[0], parts[-1]
+        left = Spot(first.line, first.column - 1) if first.column else None
+        before = (s for s in (left, page.above(first)) if s and _joins(page, [s], first))
+        after = (s for s in (page.right(last), page.below(last)) if s and _joins(page, parts, s))
+        if earlier := next(before, None):
+            parts.insert(0, earlier)
+        elif later := next(after, None):
+            parts.append(later)
+        else:
+            break
+    return tuple(parts)
+
+
+def without_registration(text: str) -> str:
+    return REGISTRATION_AT_END.sub("", text[: LONGEST_NAME + 40]).strip(" *-=~#_")
+
+
+def has_own_word(page: Page, text: str) -> bool:
+    """Whether text is more than labels. The "Primo" of a name is no misread "promo"."""
+    return page.read_label(text).unknown > 0 or (text.istitle() and not is_listed(text))
+
+
+def may_be_name(page: Page, text: str) -> bool:
+    """Whether text is no label, address, greeting or sentence."""
+    text = BRANCH_NUMBER.sub("", text[: LONGEST_NAME + 1])
+    letters = sum(map(str.isalpha, text)) + text.count("&")
+    is_wordy = 3 <= letters >= len(text.replace(" ", "")) * 0.5 and len(text) <= LONGEST_NAME
+    if not is_wordy or ":" in text or "@" in text or any(find_domains(text)):
+        return False
+    label = page.read_label(text)
+    if len(label.phrases) > _MOST_WORDS or _is_sentence(text):
+        return False
+    has_digits = any(map(str.isdigit, text))
+    if not label.tags.isdisjoint(_NOT_IN_A_NAME):
+        # "Fast Copy Centre" is a name; "Customer copy" and "Thank you for shopping" are not.
+        is_greeting = Tag.GREETING in label.phrases[0] or Tag.INVOICE in label.tags
+        is_trade = Tag.TRADE in label.tags and "," not in text
+        if has_digits or is_greeting or not (is_trade and label.unknown):
+            return False
+    if has_digits and (
+        not label.tags.isdisjoint((Tag.NUMBER, Tag.DATE))
+        or any((find_dates(text), PHONE.search(text), _PRICE_AT_END.search(text)))
+    ):
+        return False
+    if not is_address(text, label):
+        return True
+    # A name may end in "Place" or "Square"; an address has a number, or starts with its street.
+    return not has_digits and "," not in text and Tag.STREET not in label.phrases[0]
+
+
+def only_describes(page: Page, text: str) -> bool:
+    """Whether all of the words say what a business does, as in "Italian Restaurant & Bar"."""
+    rest, count = phrase("descriptive").subn("", phrase("praise").sub("", text))
+    phrases = page.read_label(phrase("joiner", " ").sub("", rest)).phrases
+    return bool(count or phrases) and all(Tag.TRADE in tags for tags in phrases)
+
+
+def _is_sentence(text: str) -> bool:
+    small = [word for word in text.split() if word.islower() and word.isalpha()]
+    if len(small) < _SENTENCE_WORDS or (text.islower() and len(small) == _SENTENCE_WORDS):
+        return False
+    return sum(not phrase("joiner").fullmatch(word) for word in small) >= _SENTENCE_WORDS
+
+
+def _joins(page: Page, parts: list[Spot], second: Spot) -> bool:
+    first = parts[-1]
+    left, right = " ".join(map(page.cell, parts)), page.cell(second)
+    if page.lines[second.line].amounts:
+        return False
+    if first.line != second.line:
+        return _goes_on(page, left, right) or _are_one_heading(page, first, second)
+    if page.is_ocr and not page.lines[first.line].is_far_from_next(first.column):
+        return not find_company(left) and may_be_name(page, f"{left} {without_registration(right)}")
+    return _goes_on(page, left, right)
+
+
+def _goes_on(page: Page, first: str, second: str) -> bool:
+    is_open = _CUT_OFF.search(first[-40:]) or phrase("joiner", r"(?:^| )", "$").search(first[-9:])
+    is_description = only_describes(page, first)
+    if not (is_open or is_description or _may_be_tail(page, second)):
+        return False
+    head, tail = find_company(first), find_company(f"X {second}")
+    rest = tail.stem[1:].strip() if tail else REGISTRATION_AT_END.sub("", second)
+    if rest and not (_SHORT_TAIL.fullmatch(rest) or ("#" not in rest and may_be_name(page, rest))):
+        return False
+    if head and head.is_sure:  # Only the second half of its form can follow.
+        return tail is not None and not rest and not head.after
+    if not may_be_name(page, first) and not find_company(f"X {first}"):
+        return False
+    if is_description:
+        return not (tail and rest) or not _may_be_repeat(first, second)
+    return has_own_word(page, first) and not _may_be_repeat(first, rest)
+
+
+def _may_be_tail(page: Page, text: str) -> bool:
+    """Whether text cannot be a name by itself: "Trading Ltd", "& Sons", "(UK) Ltd"."""
+    if text.startswith("&") or text.count(")") > text.count("("):
+        return True
+    may_have_form = len(text) < _LONGEST_FORM or find_company(text)
+    if not (company := find_company(f"X {text}") if may_have_form else None):
+        is_slogan = phrase("praise").match(text)
+        return not is_slogan and only_describes(page, REGISTRATION_AT_END.sub("", text))
+    stem = company.stem[1:].strip()
+    stem = stem.partition("(")[0].strip() if stem.endswith(")") else stem
+    is_linked = phrase("continuation", "", " ").match(stem)
+    return not stem or stem.isdigit() or bool(is_linked) or only_describes(page, stem)
+
+
+def _are_one_heading(page: Page, first: Spot, second: Spot) -> bool:
+    """Whether two lines of a PDF are in the same type, and in larger type than the next line."""
+    third = page.below(second)
+    if page.is_ocr or third is None:
+        return False
+    boxes = (page.lines[s.line].row.cells[s.column].box for s in (first, second, third))
+    heights = [box.height for box in boxes if box]
+    if len(heights) < 3 or abs(heights[0] - heights[1]) > _SAME_SIZE * heights[0]:
+        return False
+    left, right = page.cell(first), page.cell(second)
+    return (
+        heights[1] > _LARGE_TYPE * heights[2]
+        and not (find_company(left) or _may_be_repeat(left, right))
+        and all(page.read_label(text).unknown and may_be_name(page, text) for text in (left, right))
+    )
+
+
+def _may_be_repeat(first: str, second: str) -> bool:
+    """A brand above the company's name shares words with it."""
+    return any(len(word) > 3 for word in set(words_of(first)) & set(words_of(second)))
