@@ -23,7 +23,7 @@ def imported_by(folder):
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom) and not node.level:
-                yield node.module
+                yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
 def test_each_package_declares_what_it_imports_and_needs_what_it_declares():
@@ -43,4 +43,4 @@ def test_each_package_declares_what_it_imports_and_needs_what_it_declares():
         name = project["name"]
         wrong += [f"{name} lacks {missing}" for missing in used - declared - {name}]
         wrong += [f"{name} never uses {unused}" for unused in required - used]
-    assert wrong == []
+    assert not wrong, "\n".join(wrong)

@@ -167,7 +167,7 @@ def test_the_lowest_versions_that_we_declare_work(dist):
     for app, commands in EXAMPLES.items():
         for command in commands:
             assert "Usage" in run(f"env/bin/crossfoot-{app}", command, "--help").stdout
-            assert json.loads(run(f"env/bin/crossfoot-{app}", command, "--json").stdout)["verdict"]
+            assert json.loads(run(f"env/bin/crossfoot-{app}", command, "--json").stdout)["suite"]
     # Between them, these use every library that we declare.
     tests = "core", "transport", "snapshots", "documents/test_text.py", "documents/test_scans.py"
     run("env/bin/pytest", "-q", "-p", "no:cacheprovider", *(ROOT / "tests" / t for t in tests))

@@ -1,6 +1,7 @@
 """The one HTTP client, for model servers, search providers and Clairic."""
 
 import threading
+import time
 from collections.abc import Mapping
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 MAX_REPLY_BYTES = 8 * MIB
 _CONNECT_SECONDS = 10.0
+_WATCH_SECONDS = 0.1
 _SHORTEST_SECRET = 8
 """A shorter key, such as vLLM's usual EMPTY, can be a word of a true answer."""
 _NEW_STREAM_EVENTS = ("connection.connect_tcp.complete", "connection.start_tls.complete")
@@ -63,6 +65,7 @@ class HttpClient:
         self._unreachable = unreachable
         self._transport = transport
         self._idle: list[_Channel] = []
+        self._watchdog = _Watchdog()
         self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         # Loading the trusted certificates is slow, and plain http has no use for them.
         if tls and transport is None:
@@ -79,10 +82,7 @@ class HttpClient:
         request.extensions["trace"] = channel.note_socket
         # Uncompressed, so that the limit on a reply's size is a limit on memory.
         request.headers["Accept-Encoding"] = "identity"
-        # httpx times each read alone, so a reply that trickles in would never end.
-        alarm = threading.Timer(timeout, channel.cut)
-        alarm.daemon = True
-        alarm.start()
+        self._watchdog.watch(channel, timeout)
         try:
             reply = self._exchange(channel, request)
             if not channel.is_cut:
@@ -99,8 +99,7 @@ class HttpClient:
                     self._unreachable,
                 ) from None
         finally:
-            alarm.cancel()
-            alarm.join()
+            self._watchdog.release(channel)
             channel.is_cut = False
             self._idle.append(channel)
         raise ServiceError(f"{self._service} gave no answer within {timeout:g} s.", Cause.TIMEOUT)
@@ -159,6 +158,42 @@ class _Channel:
             with suppress(OSError):
                 # The plain socket's method, since a TLS socket's is unsafe beside a reader.
                 socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
+
+
+class _Watchdog:
+    """Cuts overdue channels. httpx times each read alone, so a trickle would never end.
+
+    One thread serves all requests, and ends when there are none: a timer for each would double
+    the CPU time of a call.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._deadlines: dict[_Channel, float] = {}
+        self._thread: threading.Thread | None = None
+
+    def watch(self, channel: _Channel, seconds: float) -> None:
+        with self._lock:
+            self._deadlines[channel] = time.monotonic() + seconds
+            # A fork, as in a pre-forking web server, leaves the thread behind.
+            if self._thread is None or not self._thread.is_alive():
+                self._thread = threading.Thread(target=self._patrol, daemon=True)
+                self._thread.start()
+
+    def release(self, channel: _Channel) -> None:
+        with self._lock:
+            del self._deadlines[channel]
+
+    def _patrol(self) -> None:
+        while True:
+            threading.Event().wait(_WATCH_SECONDS)
+            with self._lock:
+                if not self._deadlines:
+                    self._thread = None
+                    return
+                for channel, deadline in self._deadlines.items():
+                    if time.monotonic() > deadline:
+                        channel.cut()
 
 
 def _why_not_connected(error: BaseException) -> str:

@@ -1,6 +1,7 @@
 """What a profile makes of a request: its sampling, its output limit and a context that fits."""
 
 import re
+from functools import lru_cache
 
 from attrs import evolve, fields_dict
 
@@ -46,7 +47,12 @@ def limits_for(request: ChatRequest, profile: Profile, limits: ModelLimits) -> M
 def _prompt_tokens(request: ChatRequest) -> int:
     return sum(
         _TOKENS_A_MESSAGE
-        + len(_TOKEN.findall(message.content))
+        + _text_tokens(message.content)
         + sum(image.tokens for image in message.images)
         for message in request.messages
     )
+
+
+@lru_cache(maxsize=16)  # The instructions come with every request.
+def _text_tokens(text: str) -> int:
+    return len(_TOKEN.findall(text))
