@@ -41,6 +41,7 @@ def collaborate_item(
     rules: Rules | None = None,
     known: KnownLines | None = None,
     decides: bool = False,
+    suggests: bool = True,
     prompt: str | None = None,
 ) -> Identification:
     """Name the product or the family that a receipt line stands for, or say why it needs review.
@@ -58,6 +59,7 @@ def collaborate_item(
         doubts=tuple(_doubts(evidence)),
         images=tuple(images),
         decides=decides,
+        suggests=suggests,
         prompt=prompt,
     )
     return _collaborate(inquiry, Pool(evidence, search, rules, known), models)
@@ -71,6 +73,7 @@ def identify_line(
     rules: Rules | None = None,
     known: KnownLines | None = None,
     decides: bool = False,
+    suggests: bool = True,
     prompt: str | None = None,
 ) -> Identification:
     """`collaborate_item` for bare text and a catalogue, with no merchant or receipt to check."""
@@ -88,6 +91,7 @@ def identify_line(
         rules=rules,
         known=known,
         decides=decides,
+        suggests=suggests,
         prompt=prompt,
     )
 
@@ -126,6 +130,7 @@ class _Inquiry:
     """Faults of the evidence, which no search or model can mend."""
     images: tuple[Image, ...] = ()
     decides: bool = False
+    suggests: bool = True
     prompt: str | None = None
 
 
@@ -163,7 +168,8 @@ def _collaborate(inquiry: _Inquiry, first: Pool, models: Sequence[Model]) -> Ide
 def _take_turn(inquiry: _Inquiry, turn: _Turn) -> None:
     pool, interview = turn.pool, turn.interview
     expand(pool, interview, inquiry.evidence.merchant)
-    if pool.ranking.matches and not pool.failure and not interview.failure:
+    is_asked = inquiry.suggests or inquiry.decides or pool.ranking.verified
+    if is_asked and pool.ranking.matches and not pool.failure and not interview.failure:
         turn.shortlist = pack(inquiry.evidence, pool.ranking.matches, inquiry.images, interview)
         if turn.shortlist.is_whole:
             turn.review = review(turn.shortlist, interview)

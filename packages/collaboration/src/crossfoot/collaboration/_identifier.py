@@ -41,6 +41,8 @@ class IdentifierOptions:
 
     decides: bool = False
     """Whether the model's pick settles a doubtful line whose printed words its title explains."""
+    suggests: bool = True
+    """Whether the model is asked to pick for a doubtful line even when it does not decide."""
     known: str | None = None
     """The path of a file of confirmed lines."""
     rules: str | None = None
@@ -109,6 +111,7 @@ class ProductIdentifier:
             rules=self.rules,
             known=known,
             decides=self.options.decides,
+            suggests=self.options.suggests,
             prompt=prompt,
         )
 
@@ -121,6 +124,7 @@ class ProductIdentifier:
             rules=self.rules,
             known=self.known,
             decides=self.options.decides,
+            suggests=self.options.suggests,
             prompt=self.profile.prompt,
         )
 

@@ -108,7 +108,7 @@ class Pool:
         first, *others = list(dict.fromkeys(line.text for line in self._lines))
         self.search(Stage.READING, first)
         self.search_each(Stage.READING, others[: _MAX_READING_SEARCHES - 1])
-        if self._is_catalog and self._site and self.is_open:
+        if is_catalog(self._search) and self._site and self.is_open:
             self._site = None  # The catalogue may list the product under another shop's address.
             self.search_readings()
 

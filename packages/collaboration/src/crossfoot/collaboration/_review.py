@@ -107,11 +107,11 @@ def _sources(evidence: ItemEvidence) -> dict[str, str]:
     if evidence.merchant:
         sources.setdefault("shop", evidence.merchant[:MAX_CHARACTERS])
     if evidence.line_total:
-        sources.setdefault(
-            "amounts",
+        amounts = (
             f"{evidence.quantity} x {evidence.unit_cost} = {evidence.line_total}; "
-            f"line check: {evidence.line_check}; receipt check: {evidence.receipt_check}",
+            f"line check: {evidence.line_check}; receipt check: {evidence.receipt_check}"
         )
+        sources.setdefault("amounts", amounts if evidence.unit_cost else evidence.line_total)
     return sources
 
 
