@@ -20,7 +20,7 @@ from support.asking import ask, cause_of
 from support.cli import ROOT
 
 PLAIN = Profile(model="fake:1b")
-RELEASED = ROOT / "tests/transport/recorded_without_profiles"
+RELEASED = ROOT / "tests/transport/legacy_recording"
 
 
 def sent(fake, option):
@@ -155,9 +155,7 @@ def test_profiles_and_repeats_of_one_model_share_a_recording(server, fake_ollama
         Profile(model="fake:2b", context_size=100_000, output_limit=2000),
     ],
 )
-def test_a_recording_made_without_profiles_replays_and_is_reused(
-    server, fake_ollama, tmp_path, profile
-):
+def test_a_legacy_recording_replays_and_is_reused(server, fake_ollama, tmp_path, profile):
     (tmp_path / "calls.jsonl").write_bytes((RELEASED / "calls.jsonl").read_bytes())
     recordings = Recordings(tmp_path)
     models = [recordings.replay(profile), recordings.replay(profile.model)]

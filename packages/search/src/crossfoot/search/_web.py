@@ -47,7 +47,7 @@ _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 
 
 @frozen(kw_only=True)
-class _Result:
+class _WebResult:
     title: str | None = None
     url: str | None = None
     description: str | None = None
@@ -57,14 +57,14 @@ class _Result:
 
 
 @frozen(kw_only=True)
-class _Results:
-    results: tuple[_Result, ...]
+class _WebResults:
+    results: tuple[_WebResult, ...]
     unresponsive_engines: tuple[Any, ...] = ()
 
 
 @frozen(kw_only=True)
 class _BraveReply:
-    web: _Results | None = None
+    web: _WebResults | None = None
 
 
 class _Endpoint:
@@ -197,7 +197,7 @@ class SearXNG:
             raise self._endpoint.error("wants a login; put the right one in SEARXNG_URL")
         if reply.status == 429:
             raise self._endpoint.error("turns programs away", Cause.SEARCH_LIMITER_ON)
-        found = self._endpoint.parse(reply, _Results)
+        found = self._endpoint.parse(reply, _WebResults)
         if found.unresponsive_engines and not found.results:
             raise self._endpoint.error("got no answer from its engines")
         return _hits(found, query.site)
@@ -225,7 +225,7 @@ def _query_text(query: Query) -> str:
     return f"site:{query.site} {text}"
 
 
-def _hits(found: _Results, site: str) -> list[Hit]:
+def _hits(found: _WebResults, site: str) -> list[Hit]:
     hits = [
         Hit(title=_plain(r.title), url=r.url, snippet=_plain(r.description or r.content or ""))
         for r in found.results

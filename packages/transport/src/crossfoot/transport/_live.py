@@ -6,8 +6,8 @@ from attrs import evolve
 
 from crossfoot.core import Cause, ChatReply, ChatRequest, InputError, Profile, ServiceError
 
-from ._asking import limits_for, limits_of, sampling_for
 from ._backend import Backend
+from ._requests import limits_for, limits_of, sampling_for
 
 _DIGEST_SHOWN = 12
 

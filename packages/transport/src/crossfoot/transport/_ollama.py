@@ -39,7 +39,7 @@ _ANSWERS_IN_THINKING = (
 
 
 @frozen(kw_only=True)
-class _Listed:
+class _OllamaModel:
     name: str
     digest: str = ""
     remote_host: str | None = None
@@ -49,17 +49,17 @@ class _Listed:
 
 
 @frozen(kw_only=True)
-class _Listing:
-    models: list[_Listed] | None = None
+class _OllamaModels:
+    models: list[_OllamaModel] | None = None
 
 
 @frozen(kw_only=True)
-class _Version:
+class _ServerVersion:
     version: str = ""
 
 
 @frozen(kw_only=True)
-class _Shown:
+class _ModelDetails:
     modelfile: str = ""
     details: dict[str, Any] | None = None
     capabilities: list[str] | None = None
@@ -68,14 +68,14 @@ class _Shown:
 
 
 @frozen(kw_only=True)
-class _Said:
+class _OllamaMessage:
     content: str = ""
     thinking: str = ""
 
 
 @frozen(kw_only=True)
-class _Answer:
-    message: _Said
+class _OllamaReply:
+    message: _OllamaMessage
     done: bool = True
     done_reason: str = ""
     remote_host: str | None = None
@@ -93,8 +93,8 @@ class Ollama:
 
     def describe(self, name: str) -> ServedModel:
         digest = self._digest(name)
-        version = self._connection.check("/api/version", _Version).version
-        shown = self._connection.check("/api/show", _Shown, {"model": _tagged(name)})
+        version = self._connection.check("/api/version", _ServerVersion).version
+        shown = self._connection.check("/api/show", _ModelDetails, {"model": _tagged(name)})
         if shown.remote_host:
             raise _remote(name)
         info = shown.model_info or {}
@@ -143,7 +143,7 @@ class Ollama:
             "truncate": False,
             "shift": False,
         }
-        answer = self._connection.infer("/api/chat", _Answer, body)
+        answer = self._connection.infer("/api/chat", _OllamaReply, body)
         if answer.remote_host:
             raise _remote(name)
         if answer.prompt_eval_count >= limits.context_tokens:
@@ -175,8 +175,8 @@ class Ollama:
             raise ServiceError(f"The server gives no digest for {name}.", Cause.WRONG_BACKEND)
         return listed.digest
 
-    def _find(self, path: str, name: str) -> _Listed | None:
-        models = self._connection.check(path, _Listing).models or []
+    def _find(self, path: str, name: str) -> _OllamaModel | None:
+        models = self._connection.check(path, _OllamaModels).models or []
         wanted = _short_name(name)
         return next((model for model in models if _short_name(model.name) == wanted), None)
 
@@ -188,7 +188,7 @@ def refuse_cloud_name(name: str) -> None:
         raise InputError(f"Refused {name}: it names a cloud model.", Cause.CLOUD_MODEL)
 
 
-def _thinking_notice(name: str, shown: _Shown, version: str) -> str | None:
+def _thinking_notice(name: str, shown: _ModelDetails, version: str) -> str | None:
     """What a model that can think needs, to answer in the schema when not asked to think."""
     parsers = re.findall("(?m)^PARSER .*", shown.modelfile)
     family = (shown.details or {}).get("family")

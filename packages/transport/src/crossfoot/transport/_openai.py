@@ -34,7 +34,7 @@ _THINKING_ONLY = re.compile("thinking|gpt-oss|deepseek-r1|qwq", re.IGNORECASE)
 
 
 @frozen(kw_only=True)
-class _Listed:
+class _ListedModel:
     id: str
     owned_by: str = ""
     root: str | None = None
@@ -51,8 +51,8 @@ class _Listed:
 
 
 @frozen(kw_only=True)
-class _Listing:
-    data: list[_Listed]
+class _ModelList:
+    data: list[_ListedModel]
 
 
 @frozen(kw_only=True)
@@ -62,7 +62,7 @@ class _Properties:
 
 
 @frozen(kw_only=True)
-class _Said:
+class _CompletionMessage:
     content: str | None = None
     reasoning_content: str | None = None
     reasoning: str | None = None
@@ -70,13 +70,13 @@ class _Said:
 
 
 @frozen(kw_only=True)
-class _Choice:
-    message: _Said
+class _CompletionChoice:
+    message: _CompletionMessage
     finish_reason: str | None = None
 
 
 @frozen(kw_only=True)
-class _Tokens:
+class _TokenCounts:
     prompt_tokens: int = 0
     completion_tokens: int = 0
 
@@ -88,10 +88,10 @@ class _Timings:
 
 
 @frozen(kw_only=True)
-class _Answer:
+class _Completion:
     model: str
-    choices: list[_Choice]
-    usage: _Tokens = _Tokens()
+    choices: list[_CompletionChoice]
+    usage: _TokenCounts = _TokenCounts()
     timings: _Timings = _Timings()
 
 
@@ -100,7 +100,7 @@ class OpenAICompatible:
         self._connection = connection
 
     def describe(self, name: str) -> ServedModel:
-        models = self._connection.check("/v1/models", _Listing).data
+        models = self._connection.check("/v1/models", _ModelList).data
         self._refuse_ollama(models)
         listed = _find(models, name)
         routed = listed.status is not None or len(models) > 1
@@ -124,7 +124,7 @@ class OpenAICompatible:
         )
 
     def still_serves(self, model: ModelIdentity) -> bool:
-        listed = _find(self._connection.check("/v1/models", _Listing).data, model.name)
+        listed = _find(self._connection.check("/v1/models", _ModelList).data, model.name)
         return model.digest in (listed.fingerprint(with_meta=meta) for meta in (True, False))
 
     def gpu_share(self, name: str) -> float | None:
@@ -151,7 +151,7 @@ class OpenAICompatible:
             "stream": False,
         }
         given = {key: value for key, value in body.items() if value is not None}
-        answer = self._connection.infer("/v1/chat/completions", _Answer, given)
+        answer = self._connection.infer("/v1/chat/completions", _Completion, given)
         if answer.model != name:
             # llama-server answers to any name with whatever it has loaded.
             raise ServiceError(f"Another model than {name} answered.", Cause.MODEL_CHANGED)
@@ -177,7 +177,7 @@ class OpenAICompatible:
             ),
         )
 
-    def _refuse_ollama(self, models: list[_Listed]) -> None:
+    def _refuse_ollama(self, models: list[_ListedModel]) -> None:
         """This API hides whether Ollama runs a model remotely."""
         try:
             about = self._connection.check("/api/version", dict[str, Any])
@@ -200,7 +200,7 @@ class OpenAICompatible:
             return _Properties()  # Only llama-server has them.
 
 
-def _find(models: list[_Listed], name: str) -> _Listed:
+def _find(models: list[_ListedModel], name: str) -> _ListedModel:
     for model in models:
         if model.id == name:
             return model

@@ -1,4 +1,7 @@
-"""Calls stored under the hash of the model and the whole request."""
+"""Calls stored under the hash of the model and the whole request.
+
+A legacy recording is one made before there were profiles. It has one setup for each model's name.
+"""
 
 import json
 import threading
@@ -23,8 +26,8 @@ from crossfoot.core import (
     unstructure,
 )
 
-from ._asking import MAX_GROWN_CONTEXT, limits_for, sampling_for
 from ._live import LiveModel, refuse_other_weights
+from ._requests import MAX_GROWN_CONTEXT, limits_for, sampling_for
 
 CALLS_FILE = "calls.jsonl"
 _LIMIT_KEYS = ("think", "thinking_limit", "context_size", "output_limit")
@@ -32,22 +35,22 @@ _STORED_KEYS = ("model", "temperature", "top_p", "top_k", *_LIMIT_KEYS)
 
 
 @frozen(kw_only=True)
-class _Setup:
+class _ModelSetup:
     """What opening a profile gave, which a replay has no server to ask for."""
 
     identity: ModelIdentity
     limits: ModelLimits
     notices: tuple[str, ...] = ()
     settings: dict[str, Any] | None = None
-    """The profile's `_STORED_KEYS`. None in a recording made without profiles."""
+    """The profile's `_STORED_KEYS`. None in a legacy recording."""
 
     def profile(self) -> Profile:
         name = self.identity.name
-        return Profile(name=name, **(self.settings or {"model": name}))
+        return structure({"name": name, "model": name} | (self.settings or {}), Profile, CALLS_FILE)
 
 
 @frozen(kw_only=True)
-class _Call:
+class _RecordedCall:
     reply: ChatReply | None = None
     failure: Failure | None = None
     confirmed: bool = True
@@ -58,7 +61,7 @@ class RecordedModel:
     """A `Model` that answers from recordings first, and from a live model only if it has one."""
 
     def __init__(
-        self, journal: Journal, setup: _Setup, profile: Profile, live: LiveModel | None
+        self, journal: Journal, setup: _ModelSetup, profile: Profile, live: LiveModel | None
     ) -> None:
         self._journal = journal
         self._live = live
@@ -69,12 +72,12 @@ class RecordedModel:
         self.limits = setup.limits
         self.notices = setup.notices
         self.reused_calls = 0
-        plain = _read_setup(journal, f"model {self.name}")
-        self._has_plain_calls = plain is not None and _same_size(plain.limits, self.limits)
+        legacy = _read_setup(journal, f"model {self.name}")
+        self._has_legacy_calls = legacy is not None and _same_size(legacy.limits, self.limits)
 
     def chat(self, request: ChatRequest) -> ChatReply:
         key = self._key(request, limits_for(request, self.profile, self.limits))
-        call = self._read_call(key) or self._plain_call(request) or _Call()
+        call = self._read_call(key) or self._legacy_call(request) or _RecordedCall()
         if call.reply and (self._live is None or self._is_reusable(call, call.reply)):
             with self._lock:
                 self.reused_calls += 1
@@ -113,23 +116,23 @@ class RecordedModel:
             }
         )
 
-    def _read_call(self, key: str) -> _Call | None:
+    def _read_call(self, key: str) -> _RecordedCall | None:
         stored = self._journal.get(key)
-        return None if stored is None else structure(stored, _Call, CALLS_FILE)
+        return None if stored is None else structure(stored, _RecordedCall, CALLS_FILE)
 
-    def _plain_call(self, request: ChatRequest) -> _Call | None:
-        """The call as made without profiles: the context was fixed, and a limit only lowered."""
-        if not self._has_plain_calls:
+    def _legacy_call(self, request: ChatRequest) -> _RecordedCall | None:
+        """A legacy call's context was fixed, and the output limit only lowered its own."""
+        if not self._has_legacy_calls:
             return None
         output = min(request.output_tokens or self.limits.output_tokens, self.limits.output_tokens)
         call = self._read_call(self._key(request, evolve(self.limits, output_tokens=output)))
         # Live, an answer that the smaller limits cut off is worth asking for again.
         return None if self._live and call and call.reply and call.reply.cut_off else call
 
-    def _is_reusable(self, call: _Call, reply: ChatReply) -> bool:
-        # Without a digest, the same name may stand for other weights today. A recording made
-        # without profiles holds no text where a model put its answer among its thoughts.
-        lost = self._has_plain_calls and not reply.text
+    def _is_reusable(self, call: _RecordedCall, reply: ChatReply) -> bool:
+        # Without a digest, the same name may stand for other weights today. A legacy
+        # recording holds no text where a model put its answer among its thoughts.
+        lost = self._has_legacy_calls and not reply.text
         return self.identity.weights_proven and call.confirmed and not lost
 
     def _record(self, key: str, live: LiveModel, request: ChatRequest) -> ChatReply:
@@ -137,9 +140,9 @@ class RecordedModel:
             # Checked, or a swapped model's answer would stay on file under the old digest.
             reply, confirmed = live.checked_chat(request)
         except ServiceError as error:
-            self._journal.put(key, unstructure(_Call(failure=error.failure)))
+            self._journal.put(key, unstructure(_RecordedCall(failure=error.failure)))
             raise
-        self._journal.put(key, unstructure(_Call(reply=reply, confirmed=confirmed)))
+        self._journal.put(key, unstructure(_RecordedCall(reply=reply, confirmed=confirmed)))
         return reply
 
 
@@ -153,7 +156,7 @@ class Recordings:
     def record(self, live: LiveModel) -> RecordedModel:
         """Save each call as it arrives. Saved answers are reused, and saved failures are not."""
         settings = {key: getattr(live.profile, key) for key in _STORED_KEYS} | {"model": live.name}
-        setup = _Setup(
+        setup = _ModelSetup(
             identity=live.identity, limits=live.limits, notices=live.notices, settings=settings
         )
         stored = json.loads(json.dumps(unstructure(setup)))
@@ -176,7 +179,7 @@ class Recordings:
             if (setup := _read_setup(self._journal, key)) and _can_replay(setup, profile):
                 refuse_other_weights(profile, setup.identity.digest)
                 profile = evolve(profile, output_limit=setup.profile().output_limit)
-                return RecordedModel(self._journal, _with_room(setup), profile, None)
+                return RecordedModel(self._journal, _with_room_for_images(setup), profile, None)
         raise InputError(
             f"{self._path} holds no recording of {name} with these settings.", Cause.NOT_RECORDED
         )
@@ -189,9 +192,9 @@ class Recordings:
         return setup.profile()
 
 
-def _read_setup(journal: Journal, key: str) -> _Setup | None:
+def _read_setup(journal: Journal, key: str) -> _ModelSetup | None:
     stored = journal.get(key)
-    return None if stored is None else structure(stored, _Setup, CALLS_FILE)
+    return None if stored is None else structure(stored, _ModelSetup, CALLS_FILE)
 
 
 def _setup_key(name: str, profile: Profile) -> str:
@@ -202,7 +205,7 @@ def _same_size(one: ModelLimits, other: ModelLimits) -> bool:
     return evolve(one, max_context_tokens=None) == evolve(other, max_context_tokens=None)
 
 
-def _can_replay(setup: _Setup, profile: Profile) -> bool:
+def _can_replay(setup: _ModelSetup, profile: Profile) -> bool:
     recorded = setup.profile()
     if setup.settings is None:
         # The stored context may be the model's largest, to which a larger one was clamped.
@@ -211,8 +214,8 @@ def _can_replay(setup: _Setup, profile: Profile) -> bool:
     return all(getattr(profile, key) in (None, getattr(recorded, key)) for key in _LIMIT_KEYS)
 
 
-def _with_room(setup: _Setup) -> _Setup:
-    """A recording made without profiles packed its evidence with no regard to an image's size."""
+def _with_room_for_images(setup: _ModelSetup) -> _ModelSetup:
+    """A legacy recording's evidence was packed with no regard to an image's size."""
     if setup.settings is not None:
         return setup
     largest = max(MAX_GROWN_CONTEXT, setup.limits.context_tokens)
