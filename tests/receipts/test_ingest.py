@@ -66,7 +66,7 @@ def test_an_item_has_its_checks_and_a_reading_from_each_pass(first_run):
     assert (bread.line_check, bread.receipt_check) == (CheckResult.PASS, CheckResult.PASS)
     assert plums.receipt_check is CheckResult.FAIL
     assert [reading.variant for reading in bread.readings] == ["page", "roomy", "inked"]
-    assert [reading.variant for reading in plums.readings][:2] == ["text-layer", "page"]
+    assert [reading.variant for reading in plums.readings] == ["text-layer"]
     assert all("PLUMS" in reading.text for reading in plums.readings)
 
 
@@ -75,7 +75,7 @@ def test_running_again_adds_only_new_files(first_run):
     shutil.copy(first_run[1], "again.sqlite")
     Path("inbox/new.pdf").write_bytes(text_pdf(["A covering note"]))
     assert "1 added, 3 already stored, 2 skipped" in ingest("inbox", "again.sqlite").stdout
-    new, *old = sorted(load_receipts("sqlite:///again.sqlite"), key=lambda r: bool(r.items))
+    *old, new = load_receipts("sqlite:///again.sqlite")
     assert (new.filename, old) == ("new.pdf", load_receipts(f"sqlite:///{first_run[1]}"))
 
 
@@ -109,7 +109,7 @@ def test_starter_cases_leave_the_products_open_and_never_overwrite(first_run):
     assert run_cli("receipts", "cases", first_run[1]).status == 0
     path = Path(".receipt-test/cases.json")
     cases = json.loads(path.read_text())["cases"]
-    assert [case["id"] for case in cases] == ["grocer-rye-brd", "stall-plums"]
+    assert [case["id"] for case in cases] == ["stall-plums", "grocer-rye-brd"]
     assert {v for case in cases for k, v in case.items() if k.startswith("expected")} == {None}
     path.write_text("my labels")
     assert run_cli("receipts", "cases", first_run[1]).status == 2

@@ -1,8 +1,10 @@
 """Scripted receipts for tests. Their OCR lines are fakes; real OCR is tested with `ingest`."""
 
 from decimal import Decimal
+from pathlib import Path
 
 from crossfoot.core import Box
+from crossfoot.documents import text_pdf
 from crossfoot.snapshots import EvidenceStore, OcrLine, OcrPass, StoredItem, StoredReceipt
 
 
@@ -40,3 +42,17 @@ def store(path, *receipts):
         for receipt in receipts:
             evidence.add(receipt)
     return f"sqlite:///{path}"
+
+
+def till_slip(*rows, when="03/14/26 07:12pm", tax="0.00", total=None, number="17"):
+    """The lines of a synthetic American receipt. Each row ends in its amount."""
+    total = total or sum((Decimal(row.split()[-1]) for row in rows), Decimal(tax))
+    return [
+        *("12 Sample Street", "Sampleton CA 90000", *rows, f"TAX  {tax}", f"TOTAL  {total}"),
+        *(f"CASH  {total}", f"TRANS# {number}", when, "THANK YOU FOR SHOPPING AT ACME!"),
+    ]
+
+
+def save_pdf(path, lines):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_bytes(text_pdf(lines))

@@ -5,24 +5,40 @@ import gc
 import io
 import os
 import sys
+from typing import TYPE_CHECKING
 
-import typer
+if TYPE_CHECKING:
+    from typer import Typer
 
-from .commands import cases, doctor, evaluate, identify, ingest
+_INTERRUPTED = 130
 
-app = typer.Typer(
-    help="Compare models on identifying the products on receipts.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    # Rich tracebacks can show local variables, which hold users' text.
-    pretty_exceptions_enable=False,
-)
-app.command("eval")(evaluate.command)
-app.command("ingest")(ingest.command)
-app.command("cases")(cases.command)
-app.command("identify")(identify.command)
-app.command("doctor")(doctor.command)
+
+def build_app() -> "Typer":
+    """The commands. They are imported here, where Ctrl-C during start-up is caught."""
+    from typer import Typer
+
+    from .commands import cases, doctor, evaluate, identify, ingest, purchases
+    from .urls import UrlGuardedCommand
+
+    app = Typer(
+        help="List what receipts say was bought, and compare models on identifying it.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        # Rich tracebacks can show local variables, which hold users' text.
+        pretty_exceptions_enable=False,
+    )
+    commands = {
+        "eval": evaluate,
+        "purchases": purchases,
+        "ingest": ingest,
+        "cases": cases,
+        "identify": identify,
+        "doctor": doctor,
+    }
+    for name, module in commands.items():
+        app.command(name, cls=UrlGuardedCommand)(module.command)
+    return app
 
 
 def main() -> None:
@@ -35,8 +51,19 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app()
+        from .urls import refuse_url_as_command
+
+        refuse_url_as_command(sys.argv[1:2])
+        build_app()()
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
     except Exception as error:
         from crossfoot.runner import report_error
 
         sys.exit(report_error(error, sys.stderr))
+
+
+def __getattr__(name: str) -> "Typer":
+    if name != "app":
+        raise AttributeError(name)
+    return build_app()

@@ -1,5 +1,6 @@
 """Options that several commands take."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -29,3 +30,20 @@ ReceiptRoot = Annotated[Path | None, Option(help="The receipts; .receipt-test/in
 Catalog = Annotated[Path | None, Option(help="A CSV of titles and URLs, in place of web search.")]
 Rules = Annotated[Path | None, Option(help="A TOML file of more retailers and categories.")]
 TextOnly = Annotated[bool, Option("--text-only", help="Send no images, to either model.")]
+
+
+class Provider(StrEnum):
+    CATALOG = "catalog"
+    WEB = "web"
+
+
+Search = Annotated[
+    Provider | None, Option(help="web: use the web provider even if there is a catalogue.")
+]
+Known = Annotated[Path | None, Option(help="A CSV of lines that a person confirmed.")]
+Source = Annotated[
+    str | None,
+    Argument(help="A folder, an evidence file or a URL; else evidence.sqlite or DATABASE_URL."),
+]
+Locale = Annotated[str | None, Option(help="Such as en-US, for a date that can be read two ways.")]
+Jobs = Annotated[int | None, Option(min=1, help="Files read at once; one a core unless set.")]

@@ -9,6 +9,11 @@ from pathlib import Path, PurePosixPath
 from crossfoot.core import Box, Cause, DocumentError, Image, ItemEvidence
 from crossfoot.documents import PAGED_SUFFIXES, render_pages, sha256_of, verified_source
 
+DEFAULT_ROOT = Path(".receipt-test/inbox")
+TEXT_SUFFIXES = frozenset({".txt", ".html", ".htm", ".eml"})
+"""Receipts of these kinds have no pages to show."""
+RECEIPT_SUFFIXES = PAGED_SUFFIXES | TEXT_SUFFIXES
+
 _MAX_PAGES = 2
 _LINES_AROUND_CROP = 1
 
@@ -38,7 +43,7 @@ class ScanFolder:
     @cached_property
     def _names(self) -> list[str]:
         names = (name for name in names_under(self.root) if isinstance(name, str))
-        return [name for name in names if PurePosixPath(name).suffix.lower() in PAGED_SUFFIXES]
+        return [name for name in names if PurePosixPath(name).suffix.lower() in RECEIPT_SUFFIXES]
 
     def _hash(self, name: str) -> str | None:
         if name not in self._hashes:
@@ -63,6 +68,8 @@ def names_under(root: Path) -> Iterator[str | OSError]:
 
 def line_images(data: bytes, evidence: ItemEvidence, *, crop: bool) -> list[Image]:
     """The pages that hold an item's line or, with `crop`, the line and its neighbours."""
+    if PurePosixPath(evidence.source_reference or "").suffix.lower() in TEXT_SUFFIXES:
+        return []
     placed = next((reading for reading in evidence.readings if reading.box), None)
     if crop and placed:
         return render_pages(data, [placed.page], region=around(placed.box, _LINES_AROUND_CROP))

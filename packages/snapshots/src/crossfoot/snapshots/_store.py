@@ -29,7 +29,7 @@ class EvidenceStore:
     """Adds whole receipts to a private file of its own making, and changes none."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         make_private_folder(path.parent)
         with writing(path):
             os.close(os.open(path, os.O_RDWR | os.O_CREAT, 0o600))
@@ -101,12 +101,12 @@ class EvidenceStore:
             execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             execute(f"PRAGMA user_version = {_FORMAT}")
         if execute("PRAGMA application_id").fetchone() != (_APPLICATION_ID,):
-            raise InputError(f"{self._path} was not made by ingest, so it is left alone.")
+            raise InputError(f"{self.path} was not made by ingest, so it is left alone.")
         if execute("PRAGMA user_version").fetchone() == (1,):
             for statement in (*_FROM_FORMAT_1, f"PRAGMA user_version = {_FORMAT}"):
                 execute(statement)
         if execute("PRAGMA user_version").fetchone() != (_FORMAT,):
-            raise InputError(f"{self._path} was made by a newer Crossfoot.")
+            raise InputError(f"{self.path} was made by a newer Crossfoot.")
 
     def _add_pass(self, run: int | None, ocr_pass: OcrPass) -> None:
         pass_id = self._insert(
@@ -139,4 +139,4 @@ class EvidenceStore:
                 self._connection.execute("BEGIN IMMEDIATE")
                 yield
         except sqlite3.Error as error:
-            raise InputError(f"Cannot write {self._path}: {error}", Cause.UNWRITABLE) from None
+            raise InputError(f"Cannot write {self.path}: {error}", Cause.UNWRITABLE) from None

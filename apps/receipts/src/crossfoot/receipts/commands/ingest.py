@@ -8,48 +8,50 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from ..options import Json, Scheduler
+from crossfoot.commandline.options import Json, Scheduler
+
+from ..options import Jobs, Locale
 
 
 def command(
     folder: Annotated[Path, Argument(help="PDFs and photos of receipts, in subfolders too.")],
     into: Annotated[Path, Option(help="The SQLite file to add to.")] = Path("evidence.sqlite"),
-    jobs: Annotated[int | None, Option(min=1, help="Processes; one a core unless set.")] = None,
+    locale: Locale = None,
+    jobs: Jobs = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
 ) -> None:
-    """Build an evidence database from scans, by OCR. Running it again adds only new files."""
-    from crossfoot.core import CheckResult, InputError, printable, require_extra
+    """Build an evidence database from scans. Running it again adds only new files."""
+    from attrs import evolve
+
+    from crossfoot.core import Cause, CheckResult, printable
     from crossfoot.runner import progress
     from crossfoot.snapshots import EvidenceStore
 
-    from ..ingestion import Skipped, Source, find_sources, read_sources
+    from ..ingestion import Skipped, distinct_scans, find_scans, read_scans, with_free_name
 
-    if scheduler is None:
-        require_extra("rapidocr", package="documents", extra="ocr")
-    found = list(find_sources(folder))
-    if not found:
-        raise InputError(f"{folder}: there is no PDF, JPEG, PNG, WebP, HEIC or TIFF file in it")
-    skipped = [entry for entry in found if isinstance(entry, Skipped)]
+    scans, unread = find_scans(folder)
+    files = len(scans) + len(unread)
     added = items = adding_up = reaching_total = 0
     with EvidenceStore(into) as store:
-        new: dict[str, Source] = {}
-        for entry in found:
-            if isinstance(entry, Source) and not store.has(entry.sha256):
-                new.setdefault(entry.sha256, entry)
+        new = [scan for scan in distinct_scans(scans) if not store.has(scan.sha256)]
         with progress("Reading", len(new), sys.stderr) as advance:
-            for result in read_sources(list(new.values()), scheduler, jobs):
+            results = read_scans(new, locale=locale, scheduler=scheduler, jobs=jobs)
+            for scan, result in zip(new, results, strict=True):
                 if isinstance(result, Skipped):
-                    skipped.append(result)
-                elif store.add(result.receipt):
+                    unread += (
+                        evolve(result, name=s.name) for s in scans if s.sha256 == scan.sha256
+                    )
+                elif store.add(with_free_name(result.receipt, store, folder)):
                     added += 1
                     items += len(result.receipt.items)
                     adding_up += result.adds_up
                     reaching_total += result.receipt.check() is CheckResult.PASS
                 advance()
-    known = len(found) - added - len(skipped)
-    for entry in skipped:
-        print(f"skipped {printable(entry.failure.detail)}", file=sys.stderr)
+    known = files - added - len(unread)
+    skipped = [entry for entry in unread if not entry.is_no_receipt]
+    for entry in unread:
+        print(printable(entry.notice), file=sys.stderr)
     if as_json:
         summary = {
             "added": added,
@@ -57,7 +59,7 @@ def command(
             "items": items,
             "items_add_up": adding_up,
             "total_adds_up": reaching_total,
-            "skipped": [{"file": entry.name, "cause": entry.failure.cause} for entry in skipped],
+            "skipped": [{"file": entry.name, "cause": entry.cause} for entry in skipped],
         }
         print(json.dumps(summary, indent=2))
     else:
@@ -66,6 +68,9 @@ def command(
             print(f"Line items: {items}.")
             print(f"The items add up to the printed subtotal on {adding_up}/{added}.")
             print(f"With taxes and adjustments, they make the total on {reaching_total}/{added}.")
-            print(f"Next: crossfoot-receipts cases {printable(shlex.quote(str(into)))}")
+            database = printable(shlex.quote(str(into)))
+            print(f"Next: crossfoot-receipts purchases {database}, or cases {database}")
+    if any(entry.cause is Cause.MISSING_EXTRA for entry in skipped):
+        raise Exit(2)
     if not added + known:
         raise Exit(1)

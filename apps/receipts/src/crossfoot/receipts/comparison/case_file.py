@@ -154,8 +154,8 @@ def _in_force(case: Case, path: Path) -> Case:
     if not case.reviewed:
         return evolve(case, **_label_values(Label(reviewed=False)))
     if mark := next((name for name in _MARKS[2::-1] if getattr(case, name)), None):
-        kept = Label(corrected_line=case.corrected_line, corrected_shop=case.corrected_shop)
-        return evolve(case, **_label_values(kept) | {mark: True})
+        kept = {name: getattr(case, name) for name in (mark, "corrected_line", "corrected_shop")}
+        return evolve(case, **_label_values(Label(**kept)))
     if case.expected_family and (case.expected_product_url or case.expected_product_name):
         raise InputError(f"{path}: the case '{case.id}' has both a product and a family; keep one")
     return case

@@ -8,7 +8,7 @@ from .._layout.page import Page
 from .._records import Finding
 from .._text.companies import find_company
 from .._text.labels import fold, words_of
-from .words import till_pattern
+from .words import names_a_shop, till_pattern
 
 _LONGEST_LINE = 120
 _MOST_WORDS = 5
@@ -21,7 +21,7 @@ def find_shop(page: Page, vendor: Finding[str] | None, items: Sequence[int]) -> 
     """The shop's name. `vendor` is the invoice reader's, and `items` the lines that name one."""
     heading = next(filter(None, map(str.strip, _BRANCH.split(vendor.value))), "") if vendor else ""
     is_among_items = bool(vendor and items and items[0] <= (vendor.line or 0) <= items[-1])
-    if is_among_items or till_pattern("not_a_shop").search(fold(heading)):
+    if is_among_items or not names_a_shop(heading):
         heading = ""
     greeted = _greeted(page)
     if greeted and not find_company(heading) and not _share_a_name(heading, greeted):
@@ -59,7 +59,7 @@ def _name_in(text: str) -> str | None:
         name = name[: end.start()]
     name = " ".join(name.split())
     is_a_name = 0 < len(name.split()) <= _MOST_WORDS and sum(map(str.isalpha, name)) > 2
-    return name if is_a_name and not till_pattern("not_a_shop").search(fold(name)) else None
+    return name if is_a_name and names_a_shop(name) else None
 
 
 def _share_a_name(heading: str, greeted: str) -> bool:

@@ -25,6 +25,11 @@ def till_pattern(kind: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![^\W\d_])(?:{'|'.join(phrases)})(?![^\W\d_])")
 
 
+def names_a_shop(name: str) -> bool:
+    """Whether a name can be a shop's, and is not that of its loyalty scheme or its cashier."""
+    return bool(name) and not till_pattern("not_a_shop").search(fold(name))
+
+
 def names_a_product(name: str) -> bool:
     """Whether an item is neither a bare code nor a discount, fee, deposit, tip or rounding.
 
