@@ -107,7 +107,9 @@ def test_own_tables_need_a_statement_that_lists_their_receipts():
     own = QUERIES.replace("budget.expenses", "bills")
     Path("own.sql").write_text(own[own.index("-- name: receipt\n") :])
     assert "'-- name: receipts'" in purchases("evidence.sqlite", "--queries", "own.sql").stderr
-    Path("own.sql").write_text(own.replace("e.*", "receipt_filename, '2020-01-31' AS purchase_date"))
+    Path("own.sql").write_text(
+        own.replace("e.*", "receipt_filename, '2020-01-31' AS purchase_date")
+    )
     rows = purchases("evidence.sqlite", "--queries", "own.sql").json
     assert {row["date"] for row in rows} == {"2020-01-31"}
 

@@ -108,7 +108,10 @@ def test_a_receipt_s_text_is_no_formula_in_the_csv():
     save_pdf("in/=a.pdf", till_slip(*BASKET))
     result = purchases("in", "--csv")
     rows = list(csv.DictReader(result.stdout.splitlines()))
-    assert [(row["file"], row["total"]) for row in rows] == [("'=a.pdf", "4.00"), ("'=a.pdf", "2.50")]
+    assert [(row["file"], row["total"]) for row in rows] == [
+        ("'=a.pdf", "4.00"),
+        ("'=a.pdf", "2.50"),
+    ]
     assert "catalogue .receipt-test/catalog.csv" in result.stderr
 
 

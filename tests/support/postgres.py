@@ -50,6 +50,8 @@ def copy_evidence(sqlite_file, url):
         target.execute(f"CREATE SCHEMA budget; {schema}")
         tables = source.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
         for (table,) in tables:
-            with target.cursor().copy(f"COPY budget.{table} FROM STDIN") as copy:
-                for row in source.execute(f"SELECT * FROM {table}"):
+            rows = source.execute(f"SELECT * FROM {table}")
+            columns = ", ".join(column[0] for column in rows.description)
+            with target.cursor().copy(f"COPY budget.{table} ({columns}) FROM STDIN") as copy:
+                for row in rows:
                     copy.write_row(row)
