@@ -50,6 +50,11 @@ def test_what_is_not_text_is_named(tmp_path, data, cause):
             read(tmp_path / "a.csv")
 
 
+def test_a_file_in_two_encodings_is_not_garbled():
+    with pytest.raises(InputError, match="line 2 is UTF-8, but the rest is not"):
+        decode_text("title\nCrème\n".encode() + "Café".encode("cp1252"))
+
+
 def test_an_endless_file_is_refused(tmp_path):
     (tmp_path / "a").symlink_to("/dev/zero")
     with pytest.raises(InputError, match="larger than the limit"):

@@ -147,7 +147,7 @@ def _find_layout(text: str, where: str, required: Collection[str]) -> _CsvLayout
             cells = _cells(line, separator)
             if _is_header(cells, required, f"{where}, line {number}"):
                 return _CsvLayout(header=cells, header_line=number, separator=separator)
-    raise _no_header(where, required)
+    raise _no_header(where, required, is_empty=not text.strip())
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -166,8 +166,9 @@ def _is_header(cells: list[str], required: Collection[str], where: str) -> bool:
     return True
 
 
-def _no_header(where: str, required: Collection[str]) -> InputError:
-    return InputError(f"{where}: no header row names the columns {', '.join(required)}")
+def _no_header(where: str, required: Collection[str], *, is_empty: bool = False) -> InputError:
+    empty = "it is empty, so " if is_empty else ""
+    return InputError(f"{where}: {empty}no header row names the columns {', '.join(required)}")
 
 
 def _table(header: list[str], rows: Iterable[tuple[int, list[str]]]) -> Table:
