@@ -16,6 +16,7 @@ from attrs import frozen
 from crossfoot.core import Candidate, TokenSupport
 
 from ._abbreviation import PLAUSIBLE, describe, word_chance
+from ._data import word_list
 from ._title import Title
 from ._tokens import Line, Size, Token
 
@@ -83,6 +84,25 @@ class Alignment(NamedTuple):
     def printed(self) -> set[int]:
         """The places of the title's words that explain a token."""
         return {place for step in self.steps for place in range(step.start, step.end)}
+
+    @property
+    def unsupported(self) -> set[int]:
+        """The places of the varieties that went unprinted, and of the brand if all of it did."""
+        title, printed = self.title, self.printed
+        spelt = {title.words[place] for place in printed}
+        varieties = {place for place in title.varieties if title.words[place] not in spelt}
+        brand = set(range(title.brand_words))
+        return varieties if brand & printed else varieties | brand
+
+    @property
+    def omits_mark(self) -> bool:
+        """Whether a word such as "diet" went unprinted. Some brands sell only what is organic."""
+        words = {self.title.words[place] for place in self.unsupported & self.title.varieties}
+        return bool(words & word_list("marked") - {"organic"})
+
+    @property
+    def prints_kind(self) -> bool:
+        return self.title.kind is not None and self.title.kind.end - 1 in self.printed
 
     def support(self) -> tuple[TokenSupport, ...]:
         found = []

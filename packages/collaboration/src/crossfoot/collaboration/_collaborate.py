@@ -270,6 +270,6 @@ def _dissent(verified: Match, turns: Sequence[_Turn]) -> Iterator[ReviewReason]:
 
 
 def _weakness(ranking: Ranking) -> ReviewReason:
-    if ranking.ambiguous or ranking.family:
+    if ranking.ambiguous or (ranking.family and (ranking.is_explained or not ranking.matches)):
         return ReviewReason.AMBIGUOUS
     return ReviewReason.WEAK_EVIDENCE if ranking.matches else ReviewReason.NO_CANDIDATE

@@ -1,35 +1,21 @@
 """Families: what can be said of a line that does not single out one product."""
 
 import math
-import re
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Sequence
 
 from attrs import frozen
 
-from crossfoot.core import product_name, search_words
-
 from ._alignment import Alignment, Kind, Match
 from ._categories import could_name_kind
-from ._data import word_list
+from ._naming import shared_places, spell_name
 from ._title import Title
 
-FAMILY_REACH = 4.0
-"""How far behind the best title's score a member's may be."""
 _FLATTENING = 0.5
 """People buy a variety with a long title almost as often as one with a short title."""
-_SHARED = 0.9
-"""The least share of a family's weight whose titles hold every word of its name."""
-_CLEAR_LEAD = 2.4
-"""How far a product's score must be ahead of another title that explains the line."""
-_WHOLE_RANGE = 3000
-_OWN_WORD = 13
-"""The rarity of a word that is as good as a product's name."""
 _ONE_KIND = 0.8
+"""The least share of the near titles' odds that the members hold."""
 _LEAST_ODDS = 0.25
-"""The family's, against those of a product that was not found."""
-_JOINERS = ("a", "and", "by", "for", "in", "n", "of", "on", "the", "with")
-_PIECE = re.compile(r"([^\s/–—-]+)([/-](?=\w))?")
-_DECORATION = re.compile(r"[®™©()\[\]\"“”*]|[,;:]$")
+"""The members' odds, against those of a product that was not found."""
 
 
 @frozen(kw_only=True)
@@ -38,26 +24,6 @@ class Family:
     members: tuple[Match, ...]
     titles: tuple[Title, ...]
     """What its category is read from."""
-
-
-def is_singled_out(near: Sequence[Match]) -> bool:
-    """Whether the line prints enough to claim the best title, brand and variety included."""
-    best, *others = near
-    fit, rivals = best.fit, [other.fit for other in others if other.explains]
-    if any(step.kind in (Kind.BARCODE, Kind.ITEM_NUMBER) for step in fit.steps):
-        return True
-    if rivals and fit.score - rivals[0].score < _CLEAR_LEAD:
-        return False
-    if not (unprinted := _unprinted(fit)):
-        return True
-    if rivals or _is_marked(fit.title, unprinted) or not _prints_kind(fit):
-        return False
-    # A shop's whole range would list the other brands and varieties, if there were any.
-    title, listing = fit.title, fit.title.hit.listing
-    if listing is None or listing.catalog_size < _WHOLE_RANGE or len(fit.line.words) < 2:
-        return False
-    has_own_word = any(title.rarity[place] >= _OWN_WORD for place in fit.printed)
-    return has_own_word or (0 in fit.printed and bool(fit.printed - _brand_and_kind(title)))
 
 
 def find_family(near: Sequence[Match], absent: float) -> Family | None:
@@ -82,85 +48,20 @@ def find_family(near: Sequence[Match], absent: float) -> Family | None:
     return Family(name=name, members=tuple(members), titles=tuple(m.fit.title for m in members))
 
 
-def shared_places(
-    title: Title, places: Collection[int], weights: Mapping[Title, float]
-) -> tuple[set[int], set[Title]]:
-    """The places whose words nearly all of the weighted titles hold, and the titles that do."""
-    terms = {other: set(_terms(other)) for other in weights}
-    own = _terms(title)
-    holders = {place: {t for t in weights if own[place] in terms[t]} for place in places}
-
-    def weight(titles: Collection[Title]) -> float:
-        return math.fsum(weights[other] for other in titles)
-
-    shared, kept = set(), set(weights)
-    for place in sorted(places, key=lambda place: (-weight(holders[place]), place)):
-        if weight(kept & holders[place]) >= _SHARED * weight(weights):
-            shared.add(place)
-            kept &= holders[place]
-    return shared, kept
-
-
-def spell_name(title: Title, places: Collection[int]) -> str:
-    """The title's words at these places, as it spells them."""
-    kept = set(places)
-    for place in sorted(places, reverse=True):
-        is_stranded = place > 0 and place - 1 not in places
-        if is_stranded and any(title.words[p] == title.words[place] for p in kept - {place}):
-            kept.remove(place)
-    name, place = "", 0
-    for piece, separator in _PIECE.findall(product_name(title.hit.title)):
-        words = search_words(piece)
-        start, place = place, place + len(words)
-        # "With" needs a word on each side, and "Dairy-Free" without "Free" is its opposite.
-        is_joiner = piece == "&" or (start > 0 and "".join(words) in _JOINERS)
-        if is_joiner:
-            is_kept = kept.issuperset(range(start - 1, place + 1))
-        else:
-            is_kept = bool(words) and kept.issuperset(range(start, place))
-            is_kept = is_kept and (title.words[place : place + 1] != ["free"] or place in kept)
-        if is_kept:
-            name += _DECORATION.sub("", piece) + (separator if separator and place in kept else " ")
-    return name.rstrip(" /-")
-
-
 def _nameable(members: Sequence[Match]) -> set[int]:
     """The places of the best title that a family's name may hold, if its members share them."""
     fit, title = members[0].fit, members[0].fit.title
-    unprinted = _unprinted(fit)
     varieties = {frozenset(m.fit.title.words[p] for p in m.fit.title.varieties) for m in members}
-    is_one_variety = len(varieties) == 1 and unprinted & title.varieties
-    if not members[0].explains or is_one_variety or _is_marked(title, unprinted):
+    is_one_variety = len(varieties) == 1 and bool(fit.unsupported & title.varieties)
+    if len(members) == 1 or is_one_variety or fit.omits_mark or not members[0].explains:
         # Nothing shows which of the other words belong to this variety alone.
-        return fit.printed | (_brand_and_kind(title) - unprinted)
-    return set(range(len(title.words))) - (unprinted - title.varieties)
-
-
-def _unprinted(fit: Alignment) -> set[int]:
-    """The places of the varieties that went unprinted, and of the brand if all of it did."""
-    printed, brand = fit.printed, set(range(fit.title.brand_words))
-    spelt = {fit.title.words[place] for place in printed}
-    varieties = {place for place in fit.title.varieties if fit.title.words[place] not in spelt}
-    return varieties | (set() if brand & printed else brand)
-
-
-def _is_marked(title: Title, places: Collection[int]) -> bool:
-    """Whether one of the words is such as "diet". Some brands sell nothing that is not organic."""
-    return any(title.words[place] in word_list("marked") - {"organic"} for place in places)
-
-
-def _brand_and_kind(title: Title) -> set[int]:
-    kind = range(title.kind.start, title.kind.end) if title.kind else ()
-    return {*range(title.brand_words), *kind}
-
-
-def _prints_kind(fit: Alignment) -> bool:
-    return fit.title.kind is not None and fit.title.kind.end - 1 in fit.printed
+        return fit.printed | (title.brand_and_kind - fit.unsupported)
+    return set(range(len(title.words))) - (fit.unsupported - title.varieties)
 
 
 def _prints_brand_and_kind(fit: Alignment) -> bool:
     """Whether a token that the title leaves over can be no more than another size or variety."""
-    if not (fit.line.is_whole and fit.title.brand_words and 0 in fit.printed and _prints_kind(fit)):
+    if not (fit.line.is_whole and fit.title.brand_words and 0 in fit.printed and fit.prints_kind):
         return False
     left_over = [s for s in fit.steps if s.start == s.end and s.kind is not Kind.TILL_WORD]
     # The last word says what a thing is: after PINEAPPLE, JCE is another kind of product.
@@ -172,11 +73,3 @@ def _prints_brand_and_kind(fit: Alignment) -> bool:
 def _is_relative(match: Match, best: Match) -> bool:
     explains = match.explains if best.explains else _prints_brand_and_kind(match.fit)
     return explains and match.fit.title.department == best.fit.title.department
-
-
-def _terms(title: Title) -> list[Hashable]:
-    """What each place holds: its word, or the whole size that the word is a part of."""
-    terms: list[Hashable] = list(title.words)
-    for start, end, size in title.sizes:
-        terms[start:end] = [size] * (end - start)
-    return terms

@@ -9,19 +9,20 @@ from crossfoot.core import Candidate
 
 from ._abbreviation import Spelling, describe
 from ._alignment import TILL_WIDTH, Alignment, Kind, Match, Step, align_all
-from ._family import FAMILY_REACH, Family, find_family, is_singled_out
+from ._certainty import is_singled_out
+from ._family import Family, find_family
 from ._title import Title
 from ._tokens import Line
 
 _KEPT = 8
-VERIFIED = 0.88
-"""The least share of the odds that a verified product holds."""
 _ABSENT, _ABSENT_PER_UNPRINTED = 3.0, 0.15
 """The score of "a product that was not found". The more of the best title went unprinted, the
 likelier it is that the line means a relative of it."""
 _PARTLY_EXPLAINED = 0.5
 """A token that the best title leaves over may name another product, however far ahead it is."""
 _EQUAL_FIT = 1.5
+_NEAR = 4.0
+"""A title that is further behind the best one is neither its rival nor in its family."""
 _SUPPORTING = 3.0
 
 
@@ -94,17 +95,13 @@ def rank(lines: Mapping[Line, Sequence[str]], products: Sequence[Sequence[Title]
         )
         return Match(candidate=candidate, fit=fit, explains=explains(fit))
 
-    near = sum(best.score - fit.score < FAMILY_REACH for fit in fits)
+    near = sum(best.score - fit.score < _NEAR for fit in fits)
     matches = tuple(map(match, fits[: max(near, _KEPT)]))
     close = [m for m in matches if is_explained and best.score - m.fit.score < _EQUAL_FIT]
     equals = tuple(m.candidate for m in close if m.explains)
     first, family = matches[0], None
     if first.candidate.source_ids:
-        if (
-            is_explained
-            and first.candidate.confidence >= VERIFIED
-            and is_singled_out(matches[:near])
-        ):
+        if is_singled_out(matches[:near], absent):
             first = evolve(first, candidate=evolve(first.candidate, verified=True))
         else:
             family = find_family(matches[:near], absent)

@@ -8,10 +8,12 @@ from attrs import evolve
 from crossfoot.core import Candidate, Hit, product_name, search_words
 
 from ._alignment import Alignment, Match, align_all
+from ._certainty import VERIFIED
 from ._data import word_list
-from ._family import Family, shared_places, spell_name
+from ._family import Family
 from ._known import Confirmation
-from ._matcher import VERIFIED, Ranking
+from ._matcher import Ranking
+from ._naming import shared_places, spell_name
 from ._title import Title
 from ._tokens import Line
 
@@ -25,8 +27,12 @@ def recall(
     line: Line,
     sources: Sequence[str],
     found: Sequence[Title],
+    verified: Match | None,
 ) -> Ranking:
-    """The confirmed product, or its family if the line has covered, or could cover, another."""
+    """The confirmed product, or its family if the line has covered, or could cover, another.
+
+    `found` is what the searches gave, and `verified` what the line alone singles out among that.
+    """
     counts = Counter((c.title, c.url) for c in reversed(confirmations[-_LATEST:]))
     confirmed = {_title(title, url, found): count for (title, url), count in counts.items()}
     others = [title for title in found if not any(_is_twin(title, c) for c in confirmed)]
@@ -52,6 +58,9 @@ def recall(
         return Ranking(matches=members, family=family)
 
     relatives = [t for t in others if any(_is_relative(fits[t], fits[c]) for c in confirmed)]
+    is_specific = any(token.is_code for token in line.tokens)
+    if is_specific or (verified and _is_twin(verified.fit.title, latest)):
+        relatives = []
     weights = confirmed | dict.fromkeys(relatives, _RELATIVES / max(len(relatives), 1))
     total = sum(weights.values())
     ranked = sorted(filter(_is_product, weights), key=lambda title: -weights[title])
@@ -62,9 +71,10 @@ def recall(
     ambiguous = tuple(m.candidate for m in matches)
     places, holders = shared_places(ranked[0], range(len(ranked[0].words)), weights)
     members = tuple(m for m in matches if m.fit.title in holders)
-    if not (name := spell_name(ranked[0], places)):
-        return evolve(ranking, ambiguous=ambiguous)
-    family = Family(name=name, members=members, titles=tuple(m.fit.title for m in members))
+    titles = tuple(m.fit.title for m in members)
+    name = spell_name(ranked[0], places)
+    is_one_kind = len({title.department.category for title in titles if title.department}) <= 1
+    family = Family(name=name, members=members, titles=titles) if name and is_one_kind else None
     return evolve(ranking, ambiguous=ambiguous, family=family)
 
 

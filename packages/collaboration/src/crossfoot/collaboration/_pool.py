@@ -116,11 +116,11 @@ class Pool:
         """Only a catalogue is searched for the confirmed product's relatives: it costs nothing."""
         if self._is_catalog:
             self._site = None
-            self._gather(Stage.READING, line.text)
+            self.search(Stage.READING, line.text)
             self._gather(Stage.KNOWN, " ".join(search_words(self._confirmed[-1].title)))
         found = [title for at in self._products.values() for titles in at for title in titles]
         sources = [source for ids in self._sources.values() for source in ids]
-        self.ranking = recall(self._confirmed, line, sources, found)
+        self.ranking = recall(self._confirmed, line, sources, found, self.ranking.verified)
 
     def search_suffixes(self) -> None:
         """Drop a presumed brand that gets in the way: one token, then two if nothing is found."""

@@ -75,15 +75,22 @@ class Title:
     def department(self) -> Department | None:
         return self.kind.department if self.kind else None
 
+    @property
+    def brand_and_kind(self) -> set[int]:
+        """The places of both."""
+        kind = range(self.kind.start, self.kind.end) if self.kind else ()
+        return {*range(self.brand_words), *kind}
+
     @cached_property
     def varieties(self) -> frozenset[int]:
         """The places of the words that name a flavour, a diet or a fat content."""
         kind = range(self.kind.start, self.kind.end) if self.kind else ()
+        marked = word_list("marked")
         places = {
             place
             for place, word in enumerate(self.words)
-            if word in word_list("marked")
-            or (place >= self.brand_words and place not in kind and self._is_variety(word))
+            if place not in kind
+            and (word in marked or (place >= self.brand_words and self._is_variety(word)))
         }
         places.update([place - 1 for place in places if self.words[place] == "free" and place])
         for start, end, size in self.sizes:

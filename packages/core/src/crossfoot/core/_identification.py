@@ -129,7 +129,7 @@ class Identification:
     decision: Decision
     """Whether one product is recommended. For a family none is, so read `status`."""
     reasons: tuple[ReviewReason, ...] = ()
-    """Why no one product is recommended. A family has only `ambiguous`."""
+    """Why no one product is recommended. A family has `ambiguous` or `weak_evidence` alone."""
     product: Candidate | None = None
     """Set only when the decision is `recommended`."""
     status: LineStatus = field()
