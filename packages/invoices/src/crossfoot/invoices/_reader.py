@@ -42,7 +42,7 @@ from ._model.witness import hear
 from ._records import FIELDS, Invoice, Reader, Reason, fields_named
 from ._rules import Evidence, Hints, read_by_rules
 from ._text.places import date_order_of
-from ._totals.tax import Split
+from ._totals.split import Split
 
 MAX_CHARACTERS = 2_000_000
 MAX_ROWS = 20_000

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 from enum import IntEnum, StrEnum, auto
 from functools import cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, Self, TypeVar
 
 from attrs import evolve, field, frozen
 
@@ -148,6 +148,10 @@ class Finding(Generic[T]):
     def settled(self) -> bool:
         return self.standing >= Standing.GIVEN
 
+    def disputed(self, why: str) -> Self:
+        """The same reading, which only a person can settle."""
+        return evolve(self, standing=Standing.DISPUTED, clues=(*self.clues, Clue(why, -1)))
+
 
 @frozen(kw_only=True)
 class Invoice:
@@ -163,6 +167,8 @@ class Invoice:
     vat_rate_bps: Finding[int] | None = None
     """None when several rates apply."""
     reasons: tuple[Reason, ...] = ()
+    is_till_receipt: bool = False
+    """It was printed at a counter, so it needs no number."""
     model_failure: Cause | None = None
     """Why the model's call gave no usable answer, if it was asked and did not."""
 

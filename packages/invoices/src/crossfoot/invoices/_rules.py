@@ -1,27 +1,23 @@
 """The first witness: what the document's own labels and amounts say."""
 
-from functools import cache
+from attrs import frozen
 
-from attrs import evolve, frozen
-
-from ._fields.currency import Countries, find_currency, has_unknown_currency, is_till_receipt
+from ._fields.currency import in_use_on
 from ._fields.issue_date import PageDate, find_issue_date, page_dates
 from ._fields.known import KnownSellers
 from ._fields.number import find_number
 from ._fields.vendor import Seller, find_seller
-from ._layout.kind import Kind, find_kind
+from ._layout.kind import Kind, find_kind, is_till_receipt
 from ._layout.page import Page
 from ._layout.parties import Parties, find_parties
-from ._records import Finding, Invoice, Reason, Source, Standing
-from ._text.labels import Tag
-from ._text.money import countries_using, decimals_of
-from ._text.places import DateOrder, date_order_in, find_countries
-from ._totals.figures import Role
-from ._totals.sums import TOTALS, Sums, find_sums
-from ._totals.tax import Split
-from ._totals.total import find_total
+from ._layout.whereabouts import Whereabouts
+from ._records import Finding, Invoice, Reason, Source
+from ._text.money import countries_using
+from ._text.places import DateOrder, date_order_in
+from ._totals.reckoning import read_money
+from ._totals.split import Split
+from ._totals.sums import Sums
 
-_LETTERHEAD_LINES = 12
 _FOREIGN_LABELS = 3
 _WORLD_CURRENCIES = ("USD", "EUR")
 
@@ -45,7 +41,7 @@ class Evidence:
     page: Page
     parties: Parties
     dates: list[PageDate]
-    countries: Countries
+    where: Whereabouts
     sums: Sums
     seller: Seller | None
 
@@ -54,38 +50,44 @@ def read_by_rules(page: Page, hints: Hints) -> Evidence:
     parties = find_parties(page, hints.buyer)
     seller = find_seller(page, parties)
     known = hints.known.recognise(page, parties, seller) if hints.known else None
-    is_till = is_till_receipt(page)
-    countries = cache(lambda: _seller_countries(page, parties, seller, is_till))
-    currency = find_currency(page, countries)
-    is_unsupported = not page.marks and has_unknown_currency(page)
-    code = currency.value if currency else None
-    sums = find_sums(page, code, decimals_of(code))
-    total, split = find_total(page, sums)
-    if currency and any(figure.clear and figure.role in TOTALS for figure in sums.foreign):
-        currency = evolve(currency, standing=Standing.DISPUTED)
+    is_till = is_till_receipt(page, parties)
+    where = Whereabouts(
+        page=page,
+        buyer=parties.buyer,
+        details=seller.details if seller else (),
+        country_of_form=seller.country if seller else None,
+        is_till=is_till,
+    )
+    money = read_money(page, where)
+    page, currency, split = money.page, money.currency, money.split
     dates = page_dates(page)
-    kind = find_kind(page)
+    kind = find_kind(page, is_till=is_till)
     is_receipt = is_till or kind is Kind.RECEIPT
+    issue_date = find_issue_date(
+        dates,
+        lambda: _local_order(page, where.seller, currency),
+        hints.order,
+        is_receipt=is_receipt,
+    )
     reasons = {
-        Reason.CREDIT_OR_SIGN: kind is Kind.CREDIT_NOTE or _is_refund(page, sums),
-        Reason.UNSUPPORTED_CURRENCY: is_unsupported,
-        Reason.UNSUPPORTED_DOCUMENT: kind is Kind.PROVISIONAL,
+        Reason.CREDIT_OR_SIGN: kind is Kind.CREDIT_NOTE or money.is_refund,
+        Reason.UNSUPPORTED_CURRENCY: money.is_unsupported,
+        Reason.UNSUPPORTED_DOCUMENT: kind is Kind.NOT_A_BILL,
+        Reason.UNREADABLE_SCRIPT: page.illegible,
     }
     invoice = Invoice(
         vendor=known.name if known else seller.name if seller else None,
         invoice_number=find_number(page, is_receipt=is_receipt, is_till=is_till),
-        issue_date=find_issue_date(
-            dates,
-            lambda: _local_order(page, countries, currency),
-            hints.order,
-            is_receipt=is_receipt,
-        ),
-        currency=None if is_unsupported else currency,
-        total_minor=total,
+        issue_date=issue_date,
+        currency=in_use_on(currency, issue_date.value, where)
+        if currency and issue_date
+        else currency,
+        total_minor=money.total,
         net_minor=split.net,
         vat_minor=split.vat,
         vat_rate_bps=split.rate,
         reasons=tuple(reason for reason, applies in reasons.items() if applies),
+        is_till_receipt=is_till,
     )
     return Evidence(
         invoice=invoice,
@@ -93,27 +95,14 @@ def read_by_rules(page: Page, hints: Hints) -> Evidence:
         page=page,
         parties=parties,
         dates=dates,
-        countries=countries,
-        sums=sums,
+        where=where,
+        sums=money.sums,
         seller=seller,
     )
 
 
-def _seller_countries(
-    page: Page, parties: Parties, seller: Seller | None, is_till: bool
-) -> set[str]:
-    details = list(seller.details) if seller else []
-    if is_till:  # It has no recipient, so all of its head is the seller's.
-        spots = (spot for line in page.lines[:_LETTERHEAD_LINES] for spot in page.spots(line))
-        details += [page.cell(spot) for spot in spots if spot not in parties.buyer]
-    return find_countries(details) or ({seller.country} if seller and seller.country else set())
-
-
-def _local_order(
-    page: Page, countries: Countries, currency: Finding[str] | None
-) -> DateOrder | None:
+def _local_order(page: Page, places: set[str], currency: Finding[str] | None) -> DateOrder | None:
     """The seller's way with dates, by its country, or else its currency or language."""
-    places = countries()
     is_printed = currency and currency.settled and currency.source is Source.DOCUMENT
     if not places and currency and is_printed and currency.value not in _WORLD_CURRENCIES:
         places = countries_using(currency.value)
@@ -124,12 +113,3 @@ def _local_order(
         sum(line.label.foreign > line.label.unknown for line in page.lines) >= _FOREIGN_LABELS
     )
     return DateOrder.DAY_FIRST if is_foreign and not orders else None
-
-
-def _is_refund(page: Page, sums: Sums) -> bool:
-    """Whether money goes back to the buyer, even if the total is printed without a sign."""
-    owed = (figure.minor for figure in sums.of(Role.GRAND, Role.DUE) if figure.clear)
-    refunds = (line for line in page.lines if line.amounts and Tag.CREDIT in line.label.tags)
-    return any(minor < 0 for minor in owed) or any(
-        line.amounts[-1].value and not line.label.unknown for line in refunds
-    )

@@ -9,8 +9,8 @@ from attrs import evolve
 
 from .._records import Finding, Invoice, Reason, Source, Standing
 from .._text.companies import same_name
-from .._totals.tax import Split
-from .._totals.tax_table import TOLERANCE, rate_fits
+from .._totals.split import Split
+from .._totals.tax_table import TOLERANCE, is_likely_tax, rate_fits
 
 T = TypeVar("T")
 
@@ -49,13 +49,26 @@ def decide(rules: Invoice, split: Split, model: Invoice, require: Collection[str
         net_minor=net,
         vat_minor=vat,
         vat_rate_bps=rate,
+        is_till_receipt=rules.is_till_receipt,
     )
     reasons = {*rules.reasons, *model.reasons}
+    adds_up = split.confirmed if is_ruled else False
+    adds_up = adds_up or bool(
+        total
+        and net
+        and vat
+        and net.standing is Standing.CONFIRMED
+        and is_likely_tax(net.value, vat.value)
+    )
+    optional = {"invoice_number": rules.is_till_receipt, "vat_rate_bps": adds_up}
+    waived = {name for name, holds in optional.items() if holds and name not in require}
+    waived |= {"vat_rate_bps"} if several_rates else set()
     for name, (missing, uncertain) in _REASONS.items():
         finding = getattr(merged, name)
-        if finding is None or finding.source is Source.ASSUMED:
-            if not (several_rates and name == "vat_rate_bps"):
-                reasons.add(missing)
+        if name in waived and not (finding and finding.settled):
+            merged = evolve(merged, **{name: None})
+        elif finding is None or (finding.source is Source.ASSUMED and name != "currency"):
+            reasons.add(missing)
         elif not finding.settled:
             reasons.add(uncertain)
     if split.mismatch if is_ruled else (total and net and vat and not _adds_up(total, net, vat)):
@@ -73,7 +86,11 @@ def decide(rules: Invoice, split: Split, model: Invoice, require: Collection[str
 def _weigh(
     ruled: Finding[T] | None, claimed: Finding[T] | None, same: Callable[[T, T], bool] = eq
 ) -> Finding[T] | None:
-    if ruled is None or claimed is None or ruled.source is Source.ASSUMED:
+    if (
+        ruled is None
+        or claimed is None
+        or (ruled.source is Source.ASSUMED and ruled.standing is Standing.DOUBTFUL)
+    ):
         return claimed or ruled
     if same(ruled.value, claimed.value):
         is_lifted = ruled.standing is Standing.DOUBTFUL and claimed.settled

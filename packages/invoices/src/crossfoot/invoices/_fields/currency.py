@@ -2,63 +2,126 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection
+from datetime import date
+
+from attrs import evolve
 
 from .._layout.page import Line, Page
-from .._records import Finding, Source, Standing
+from .._layout.whereabouts import Whereabouts
+from .._records import Clue, Finding, Source, Standing
 from .._text.labels import Tag
-from .._text.money import currencies_of, currency_in, find_marks, is_wordlike
+from .._text.money import (
+    currencies_of,
+    currency_in,
+    find_marks,
+    find_named_currencies,
+    is_wordlike,
+    was_tender,
+)
 from .._totals.figures import Role, roles_of
 
 _FINAL = (Role.GRAND, Role.TOTAL, Role.DUE)
-_TIME = re.compile(r"\d:\d\d")
 _ON_A_SUM = 5
+"""How many prices' signs one on a labelled sum outvotes."""
+_EXPORT_CURRENCY = "USD"
 _UNKNOWN_CODE = re.compile(r"\d ?([A-Z]{3,4}|[₠-₿])\s*$|(?:\s([A-Z]{3,4})|([₠-₿])) ?[\d.,]+\s*$")
 
-Countries = Callable[[], Collection[str]]
-"""The seller's possible countries. Most documents never need them worked out."""
 
-
-def find_currency(page: Page, countries: Countries) -> Finding[str] | None:
+def find_currency(page: Page, where: Whereabouts) -> Finding[str] | None:
+    """By the signs beside the amounts or, if there are none, by what the page says elsewhere."""
     beside_sums: Counter[str] = Counter()
+    lines: dict[str, int] = {}
     on_page = set(page.marks)
     for line in page.lines:
         for amount in line.amounts:
             if amount.mark in on_page and (not is_wordlike(amount.mark) or _is_total(line)):
                 beside_sums[amount.mark] += _ON_A_SUM if line.label.names_a_sum else 1
-    stated = [
-        mark
-        for line in page.lines
-        if Tag.CURRENCY in line.label.tags or (not beside_sums and _is_total(line))
-        for mark in find_marks(line.text)
-    ]
+                lines[amount.mark] = line.index
+    stated = _stated(page, on_totals=not beside_sums)
     # Apart from an amount, "Fr" is a Friday.
     loose = [mark for mark in page.marks if not is_wordlike(mark) and mark.lower() != "fr"]
-    marks = beside_sums or Counter(stated or loose)
+    marks = beside_sums or Counter(list(stated) or loose)
     if not marks:
-        return _of_the_till(page, countries)
+        return _by_country_alone(where)
+    readings = {mark: read_mark(mark, page, where) for mark in marks}
     votes: Counter[str] = Counter()
     for mark, count in marks.items():
-        if currency := resolve(mark, stated or loose, countries):
-            votes[currency] += count
-    usual = currencies_of(marks.most_common(1)[0][0])
-    if not votes or votes.keys().isdisjoint(usual):
-        return Finding(value=usual[0], standing=Standing.DISPUTED)
-    currency = votes.most_common(1)[0][0]
-    is_guess = not beside_sums and len(votes) > 1
-    is_guess |= bool(stated) and not any(currency in currencies_of(mark) for mark in stated)
-    return Finding(value=currency, standing=Standing.DISPUTED if is_guess else Standing.GIVEN)
+        votes[readings[mark].value] += count
+    mark = max(marks, key=lambda mark: (votes[readings[mark].value], readings[mark].settled))
+    found = evolve(readings[mark], line=(lines or stated).get(mark))
+    is_mixed = not beside_sums and len(votes) > 1
+    if is_mixed or (stated and not any(found.value in currencies_of(mark) for mark in stated)):
+        return found.disputed("the page names another currency too")
+    return found
 
 
-def resolve(mark: str, other_marks: Collection[str], countries: Countries) -> str | None:
+def read_mark(mark: str, page: Page, where: Whereabouts) -> Finding[str]:
     """What a sign means. A bare `$` or `kr` needs a code on the page, or the seller's country."""
     meanings = currencies_of(mark)
-    if len(meanings) <= 1:
-        return meanings[0] if meanings else None
-    spelled = {found[0] for other in set(other_marks) if len(found := currencies_of(other)) == 1}
-    clues: set[str | None] = {code for code in spelled if code in meanings}
-    clues = clues or {currency_in(code) for code in countries()}
-    return clue if len(clues) == 1 and (clue := clues.pop()) in meanings else None
+    if len(meanings) == 1:
+        return Finding(value=meanings[0], clues=(Clue(f"{mark} has only this meaning", 1),))
+    spelled = {code for other in _stated(page, on_totals=True) for code in _sole(other)}
+    spelled |= {
+        c for n in page.lines for a in n.amounts if n.label.names_a_sum for c in _sole(a.mark)
+    }
+    if len(codes := spelled.intersection(meanings)) == 1:
+        return Finding(value=codes.pop(), clues=(Clue(f"the page says which {mark} it means", 1),))
+    mentioned = {
+        code for other in find_marks(page.text) if not is_wordlike(other) for code in _sole(other)
+    }
+    mentioned = mentioned.union(find_named_currencies(page.text), codes).intersection(meanings)
+    local = _local(where)
+    if local is None or local.value not in meanings:
+        if len(mentioned) == 1:
+            return Finding(
+                value=mentioned.pop(), clues=(Clue(f"the only kind of {mark} named", 1),)
+            )
+        guess = Finding(value=meanings[0], source=Source.ASSUMED)
+        return guess.disputed(f"nothing shows which {mark} it means")
+    if mentioned - {local.value}:
+        return local.disputed(f"the page names another kind of {mark}")
+    if where.is_till or mentioned:
+        return local
+    abroad = {currency_in(country) for country in where.abroad} - {local.value}
+    may_export = _EXPORT_CURRENCY in meanings and local.value != _EXPORT_CURRENCY
+    if abroad.isdisjoint(meanings) and not may_export:
+        return local
+    if where.charges_local_tax or where.is_domestic:
+        return local
+    return local.disputed(f"a sale across a border may be in another {mark}")
+
+
+def tied_to_total(
+    found: Finding[str], total: Finding[int] | None, page: Page, where: Whereabouts
+) -> Finding[str]:
+    """A currency that stands apart from the total may be that of a conversion, or a word."""
+    if found.source is not Source.DOCUMENT or total is None or total.line is None:
+        return found
+    owed = {abs(amount.value) for amount in page.lines[total.line].amounts}
+    priced = [
+        (n, a) for n in page.lines for a in n.amounts if found.value in currencies_of(a.mark or "")
+    ]
+    if any(abs(amount.value) in owed for _, amount in priced) or _stated(page, on_totals=True):
+        return found
+    if (local := _local(where)) is not None:
+        is_tied = (
+            local.value == found.value or len(priced) > 2 or (not priced and _heads_a_column(page))
+        )
+    else:
+        is_tied = (
+            len(priced) > 1
+            or _heads_a_column(page)
+            or any(not mark.isalpha() for mark in page.marks)
+        )
+    return found if is_tied else found.disputed("it does not stand by the total")
+
+
+def in_use_on(found: Finding[str], day: date, where: Whereabouts) -> Finding[str]:
+    """A country's currency is no reading of a receipt from before it took that currency up."""
+    is_local = found.source is Source.SELLER_COUNTRY
+    if is_local and not any(was_tender(found.value, country, day) for country in where.seller):
+        return found.disputed("the country had another currency on that date")
+    return found
 
 
 def has_unknown_currency(page: Page) -> bool:
@@ -67,26 +130,54 @@ def has_unknown_currency(page: Page) -> bool:
     matches = [_UNKNOWN_CODE.search(line.text[-40:]) for line in totals if line.label.unknown <= 1]
     codes = {match[match.lastindex or 0] if match else None for match in matches}
     code = codes.pop() if len(codes) == 1 else None
-    return bool(code and not currencies_of(code) and (len(code) == 1 or totals[-1].label.unknown))
-
-
-def is_till_receipt(page: Page) -> bool:
-    paid = (line.label for line in page.lines if line.amounts and not line.label.unknown)
-    tags = frozenset[Tag]().union(*(label.tags for label in paid))
-    return (
-        Tag.CASH in tags
-        or Tag.CHANGE in tags
-        or (Tag.CARD in tags and bool(_TIME.search(page.text)))
+    return bool(
+        code and not currencies_of(code) and (len(code) == 1 or page.read_label(code).unknown)
     )
 
 
-def _of_the_till(page: Page, countries: Countries) -> Finding[str] | None:
-    """Cash over a counter is in the local currency. An invoice could be in any."""
-    local = {currency_in(code) for code in countries()}
-    if len(local) != 1 or not (currency := local.pop()):
+def _stated(page: Page, *, on_totals: bool) -> dict[str, int]:
+    """The currencies of lines such as "All amounts are in US dollars", and where they stand."""
+    return {
+        mark: line.index
+        for line in page.lines
+        if (Tag.CURRENCY in line.label.tags and Tag.CONDITION not in line.label.tags)
+        or (on_totals and _is_total(line))
+        for mark in (*find_marks(line.text), *find_named_currencies(line.text))
+        # "ALL PRICES IN EUR" is not about Albanian lek.
+        if not (is_wordlike(mark) and line.text.startswith(mark))
+    }
+
+
+def _heads_a_column(page: Page) -> bool:
+    """Whether a currency stands in a heading such as "Amount (SGD)", or alone over the prices."""
+    headings = (line for line in page.lines if line.label.names_a_currency and not line.has_digits)
+    return any(
+        not line.label.unknown or line.label.has_sum_word or Tag.COLUMN in line.label.tags
+        for line in headings
+    )
+
+
+def _by_country_alone(where: Whereabouts) -> Finding[str] | None:
+    """Cash over a counter is in the local currency, and so is a taxed sale at home."""
+    local = _local(where)
+    if local is None or where.is_till or (where.is_domestic and where.charges_local_tax):
+        return local
+    return evolve(local, standing=Standing.DOUBTFUL)
+
+
+def _local(where: Whereabouts) -> Finding[str] | None:
+    codes = {currency_in(country) for country in where.seller}
+    if len(codes) != 1 or not (code := codes.pop()):
         return None
-    standing = Standing.GIVEN if is_till_receipt(page) else Standing.DOUBTFUL
-    return Finding(value=currency, source=Source.SELLER_COUNTRY, standing=standing)
+    country = min(where.seller)
+    clues = (Clue(f"{country}: {name}", weight) for name, weight in where.clues.get(country, ()))
+    return Finding(value=code, source=Source.SELLER_COUNTRY, clues=tuple(clues))
+
+
+def _sole(mark: str | None) -> tuple[str, ...]:
+    """A mark's currency, if it has only one."""
+    meanings = currencies_of(mark or "")
+    return meanings if len(meanings) == 1 else ()
 
 
 def _is_final(line: Line) -> bool:

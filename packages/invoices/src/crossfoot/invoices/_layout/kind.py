@@ -1,50 +1,87 @@
-"""What a document calls itself."""
+"""What kind of document a page is: by what it calls itself, and by how it was paid."""
 
+import re
 from enum import StrEnum, auto
+from itertools import takewhile
+from typing import NamedTuple
 
 from .._text.labels import Label, Tag
-from .page import Page, Spot
+from .page import Line, Page, Spot
+from .parties import Parties
 
 _TITLE_LINES = 25
 _TITLES = frozenset({Tag.CREDIT, Tag.PROVISIONAL, Tag.RECEIPT, Tag.INVOICE})
-_BEFORE_A_TITLE = _TITLES | {Tag.PAID, Tag.CASH, Tag.FILLER, Tag.GREETING}
+_BEFORE_A_TITLE = _TITLES | {Tag.PAID, Tag.CASH, Tag.FILLER, Tag.GREETING, Tag.VOID}
+_BILLS = (Tag.INVOICE, Tag.RECEIPT)
+_PAYMENTS = (Tag.DUE, Tag.PAID, Tag.CASH, Tag.CARD)
+_CITES = re.compile(r"[\d#№]|:$")
+_TIME = re.compile(r"(?<![\d:.-])[012]?\d ?: ?[0-5]\d(?![\d.,-])")
+_MOST_STRANGE_WORDS = 2
+_SHORTEST_ADDRESS = 3
+"""In cells, with its heading."""
 
 
 class Kind(StrEnum):
     INVOICE = auto()
     RECEIPT = auto()
     CREDIT_NOTE = auto()
-    PROVISIONAL = auto()
-    """A quotation, a reminder or a pro forma invoice."""
+    NOT_A_BILL = auto()
+    """A quotation or a delivery note, a void or draft invoice, or a page that says nothing."""
 
 
-def find_kind(page: Page) -> Kind:
-    lines = (line for line in page.lines[:_TITLE_LINES] if not line.amounts)
-    spots = (
-        s for line in lines if not line.label.tags.isdisjoint(_TITLES) for s in page.spots(line)
-    )
-    labels = [(_title_tags(page.label(spot)), spot) for spot in spots]
-    named = {tag for tags, _ in labels for tag in tags}
-    # "Quote no. 5" or "Invoice date" may only cite another document; a heading stands alone.
-    headings = {
-        tag
-        for tags, spot in labels
-        if not any(map(str.isdigit, page.cell(spot)))
-        and Tag.NUMBER not in tags
-        and Tag.DATE not in tags
-        for tag in tags
-    }
+class _Title(NamedTuple):
+    tags: frozenset[Tag]
+    spot: Spot
+    is_heading: bool
+    """It stands alone. "Quote no. 5" and "Invoice date" may only cite another document."""
+
+
+def find_kind(page: Page, *, is_till: bool) -> Kind:
+    titles = _titles(page)
     # One form may serve for both, as "Invoice / credit note". Then only the sign can tell.
-    if any(Tag.CREDIT in tags and not _names_both(page, spot) for tags, spot in labels):
+    if any(Tag.CREDIT in title.tags and not _names_both(page, title.spot) for title in titles):
         return Kind.CREDIT_NOTE
-    is_pro_forma = any({Tag.PROVISIONAL, Tag.INVOICE} <= tags for tags, _ in labels)
-    if is_pro_forma or Tag.PROVISIONAL in (headings if Tag.INVOICE in named else named):
-        return Kind.PROVISIONAL
-    return Kind.RECEIPT if Tag.RECEIPT in named and Tag.INVOICE not in headings else Kind.INVOICE
+    is_stamped = any(
+        not page.read_label(s).tags.isdisjoint((Tag.VOID, Tag.PROVISIONAL)) for s in page.stamps
+    )
+    if is_stamped or _is_void(page, is_till) or _is_something_else(page, titles, is_till):
+        return Kind.NOT_A_BILL
+    if not (is_till or any(map(_speaks_of_a_bill, page.lines))):
+        return Kind.NOT_A_BILL
+    is_invoice = any(Tag.INVOICE in title.tags for title in titles if title.is_heading)
+    is_receipt = any(Tag.RECEIPT in title.tags for title in titles)
+    return Kind.RECEIPT if is_receipt and not is_invoice else Kind.INVOICE
 
 
-def _names_both(page: Page, spot: Spot) -> bool:
-    return "/" in page.cell(spot) and Tag.INVOICE in page.label(spot).phrases[0]
+def is_till_receipt(page: Page, parties: Parties) -> bool:
+    """Whether it was printed at a counter: for cash, or at a time of day and for nobody by name."""
+    paid = frozenset[Tag]().union(
+        *(line.label.tags for line in page.lines if line.amounts and not line.label.unknown)
+    )
+    if Tag.CASH in paid or Tag.CHANGE in paid:
+        return True
+    has_staff = sum(
+        line.label.position(Tag.TILL) < len(line.label.phrases) and not line.amounts
+        for line in page.lines
+    )
+    if not _TIME.search(page.text):
+        return has_staff > 1 and not parties.buyer
+    if Tag.CARD in paid:
+        return True
+    if any(Tag.INVOICE in title.tags for title in _titles(page)):
+        return bool(has_staff) and len(parties.buyer) < _SHORTEST_ADDRESS
+    return bool(has_staff) or len(parties.buyer) < _SHORTEST_ADDRESS
+
+
+def _titles(page: Page) -> list[_Title]:
+    lines = (line for line in page.lines[:_TITLE_LINES] if not line.amounts)
+    spots = (s for n in lines if not n.label.tags.isdisjoint(_TITLES) for s in page.spots(n))
+    labelled = ((spot, _title_tags(page.label(spot))) for spot in spots)
+    return [
+        _Title(tags, spot, _is_heading(page, spot))
+        for spot, tags in labelled
+        if not tags.isdisjoint(_TITLES)
+    ]
 
 
 def _title_tags(label: Label) -> frozenset[Tag]:
@@ -52,3 +89,91 @@ def _title_tags(label: Label) -> frozenset[Tag]:
         return frozenset()
     first = label.phrases[0]
     return first if label.unknown or first.isdisjoint(_BEFORE_A_TITLE) else label.tags
+
+
+def _is_heading(page: Page, spot: Spot) -> bool:
+    return not _CITES.search(page.cell(spot)) and page.label(spot).tags.isdisjoint(
+        (Tag.NUMBER, Tag.DATE)
+    )
+
+
+def _names_both(page: Page, spot: Spot) -> bool:
+    return "/" in page.cell(spot) and Tag.INVOICE in page.label(spot).phrases[0]
+
+
+def _is_something_else(page: Page, titles: list[_Title], is_till: bool) -> bool:
+    """Whether it calls itself a quotation or the like, rather than citing one."""
+    headings = [title for title in titles if title.is_heading]
+    bills = [title for title in titles if not title.tags.isdisjoint(_BILLS)]
+    is_titled_bill = any(title.is_heading for title in bills)
+    for line in _head(page):
+        if Tag.PROVISIONAL not in line.label.tags:
+            continue
+        for spot in page.spots(line):
+            label = page.label(spot)
+            if Tag.PROVISIONAL not in label.tags or Tag.INVOICE in label.phrases[0]:
+                continue
+            is_first = not bills or spot < bills[0].spot
+            if is_titled_bill or is_till:
+                is_title = len(line.row.cells) == 1 and any(spot == t.spot for t in headings)
+                is_title = is_title and not _has_value_below(page, spot)
+            else:
+                is_worded = label.unknown <= _MOST_STRANGE_WORDS and not _has_value_beside(
+                    page, spot
+                )
+                is_title = (is_worded and _is_heading(page, spot)) or (
+                    is_first
+                    and label.unknown <= _MOST_STRANGE_WORDS
+                    and Tag.REFERENCE not in label.tags
+                )
+            if is_title:
+                return True
+    return False
+
+
+def _has_value_beside(page: Page, spot: Spot) -> bool:
+    return bool((right := page.right(spot)) and _is_a_code(page, right))
+
+
+def _has_value_below(page: Page, spot: Spot) -> bool:
+    return bool((lower := page.below(spot)) and _is_a_code(page, lower))
+
+
+def _is_a_code(page: Page, spot: Spot) -> bool:
+    text = page.cell(spot)
+    return " " not in text and any(map(str.isdigit, text))
+
+
+def _is_void(page: Page, is_till: bool) -> bool:
+    """At a till "VOID" among the items takes back only one of them."""
+    head = len(_head(page))
+    for line in page.lines:
+        if Tag.VOID not in line.label.tags or Tag.CONDITION in line.label.tags:
+            continue
+        for label in map(page.label, page.spots(line)):
+            if Tag.VOID not in label.tags:
+                continue
+            of_this = label.position(*_BILLS, Tag.DOCUMENT) < len(label.phrases)
+            is_alone = not label.off_topic and not line.amounts
+            is_in_head = line.index < head and not is_till
+            opens = label.position(Tag.VOID) == 0 and page.cell(Spot(line.index, 0)).isupper()
+            if (is_alone and (line.index < head or not is_till or of_this)) or (
+                not is_till and not line.amounts and (of_this or (is_in_head and opens))
+            ):
+                return True
+    return False
+
+
+def _head(page: Page) -> list[Line]:
+    """The lines above the first price."""
+    return list(
+        takewhile(
+            lambda n: not any(a.point or a.mark for a in n.amounts) or Tag.DATE in n.label.tags,
+            page.lines[: 4 * _TITLE_LINES],
+        )
+    )
+
+
+def _speaks_of_a_bill(line: Line) -> bool:
+    tags = line.label.tags
+    return not tags.isdisjoint(_BILLS) or bool(line.amounts and not tags.isdisjoint(_PAYMENTS))

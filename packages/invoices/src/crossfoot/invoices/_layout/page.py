@@ -13,10 +13,12 @@ from crossfoot.core import Box, DocumentText, Row, TextOrigin
 from .._text.amounts import Amount, find_amounts, find_rates
 from .._text.labels import Label, Languages, Tag, languages_shown, read_label
 from .._text.memo import remembered
-from .._text.money import currencies_of, decimals_of, find_marks
+from .._text.money import currencies_of, decimals_of, find_marks, is_wordlike
 
 _DIGIT = re.compile(r"\d")
-_MAY_BE_MONEY = re.compile(r"[.,'’:][\d–-]")
+_MAY_BE_MONEY = re.compile(r"[.,'’:．，٫] ?[\d–-]|\d[⁰¹²³⁴-⁹]")
+_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[.,]\d{3})+(?![\d%]|[.,]\d| %)")
+_RAISED_CENTS = re.compile(r"\d[.,]?[⁰¹²³⁴-⁹]{2}")
 _DECIMALS = re.compile(r"\d([.,])\d\d(\d?)(?![\d%]|[.,]\d| %)")
 _SIGN = re.compile(r"[$£¥￥円元฿₠-₿]|zł")
 _HEADINGS = (Tag.CURRENCY, Tag.COLUMN)
@@ -71,6 +73,9 @@ class Page:
     origin: TextOrigin
     languages: frozenset[str]
     """The codes of those that it shows. The words of no other mean anything on it."""
+    stamps: tuple[str, ...] = ()
+    """The words across it, such as "DRAFT", which stand in no row."""
+    illegible: bool = False
 
     @property
     def is_ocr(self) -> bool:
@@ -134,14 +139,24 @@ def read_page(document: DocumentText) -> Page:
     marks = [mark for printed in texts for mark in _marks(printed, shown)]
     usual = Counter(marks).most_common(1)
     decimals = decimals_of(currencies_of(usual[0][0])[0] if usual else None)
-    point = _decimal_mark(text) if decimals == 2 else None
-    # Where nothing has decimals, as in yen, a bare whole number may be money too.
-    whole = not decimals or not _DECIMALS.search(text)
+    # Where sums have no decimals, as in yen or rupiah, a bare whole number may be money too.
+    places = [bool(third) for _, third in _DECIMALS.findall(text)]
+    is_rounded = decimals == 2 and 2 * sum(places) > len(places)
+    point = _decimal_mark(text) if decimals == 2 and not is_rounded else None
+    whole = not decimals or ((is_rounded or not places) and not _RAISED_CENTS.search(text))
     lines = [
         Line(index, row, printed, *_parse(printed, shown, decimals, point, whole))
         for index, (row, printed) in enumerate(zip(rows, texts, strict=True))
     ]
-    return Page(lines=lines, text=text, marks=marks, origin=document.origin, languages=shown)
+    return Page(
+        lines=lines,
+        text=text,
+        marks=marks,
+        origin=document.origin,
+        languages=shown,
+        stamps=document.stamps,
+        illegible=document.illegible,
+    )
 
 
 @remembered
@@ -151,7 +166,7 @@ def _parse(
     label = read_label(text, shown)
     if not _DIGIT.search(text):
         return label, False, (), ()
-    whole = whole and label.names_a_sum
+    whole = whole and bool(label.names_a_sum or _THOUSANDS.search(text))
     may_hold_money = whole or _MAY_BE_MONEY.search(text) or _marks(text, shown)
     amounts = (
         find_amounts(text, decimals=decimals, point=point, whole=whole) if may_hold_money else ()
@@ -165,13 +180,46 @@ def _marks(text: str, shown: Languages) -> tuple[str, ...]:
     label = read_label(text, shown)
     if not (label.names_a_currency or _SIGN.search(text)):
         return ()
-    is_about_money = not label.unknown or label.names_a_sum or not label.tags.isdisjoint(_HEADINGS)
+    is_a_sum = label.names_a_sum and label.unknown <= 1 and _DIGIT.search(text)
+    is_about_money = not label.unknown or is_a_sum or not label.tags.isdisjoint(_HEADINGS)
     is_priced = _DECIMALS.search(text)
     return tuple(
         mark
         for mark in find_marks(text)
-        if is_about_money or not mark.isalpha() or (is_priced and mark.lower() != "fr")
+        if not mark.isalpha()
+        or (is_about_money and not (is_wordlike(mark) and not _stands_by_a_sum(mark, text, label)))
+        or (is_priced and mark.lower() != "fr" and not is_wordlike(mark))
     )
+
+
+def _stands_by_a_sum(mark: str, text: str, label: Label) -> bool:
+    """Whether a code that is also a word is beside a number, or in a heading."""
+    is_heading = Tag.AMOUNT in label.tags or not label.tags.isdisjoint(_HEADINGS)
+    return is_heading or bool(re.search(rf"{mark}\W{{0,4}}\d[\d.,]*(?:\s|$)|\d\s*{mark}", text))
+
+
+def lone_mark(page: Page) -> str | None:
+    """The mark of "135.000", if no sum shows whether it parts thousands or decimals."""
+    sums = (
+        line for line in page.lines if line.label.names_a_sum and Tag.COUNT not in line.label.tags
+    )
+    printed = [(line.text[a.start : a.end], a) for line in sums for a in line.amounts[-1:]]
+    if any(amount.point for _, amount in printed):
+        return None
+    marks = {"".join(c for c in text if not c.isdigit()) for text, _ in printed} - {""}
+    return marks.pop() if len(marks) == 1 and marks <= {".", ","} else None
+
+
+def with_three_places(page: Page, point: str) -> Page:
+    """The page with each "135.000" read as 135."""
+
+    def reread(amount: Amount, text: str) -> Amount:
+        if amount.point or text.count(point, amount.start, amount.end) != 1:
+            return amount
+        return evolve(amount, value=amount.value / 1000, point=point)
+
+    lines = [evolve(n, amounts=[reread(a, n.text) for a in n.amounts]) for n in page.lines]
+    return evolve(page, lines=lines)
 
 
 def _composed(row: Row) -> Row:

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from typing import TypeVar
 
-from .._fields.currency import resolve
+from .._fields.currency import read_mark
 from .._fields.issue_date import Rank
 from .._fields.number import numbers_of_other_things
 from .._records import Finding, Invoice, Source, Standing
@@ -70,7 +70,8 @@ def hear(answer: Answer, evidence: Evidence) -> Invoice:
 
 def _currency(mark: str, evidence: Evidence) -> str | None:
     mark = mark if currencies_of(mark) else mark.upper()
-    return resolve(mark, evidence.page.marks, evidence.countries)
+    found = read_mark(mark, evidence.page, evidence.where) if currencies_of(mark) else None
+    return found.value if found and found.settled else None
 
 
 def _date(text: str) -> date | None:
@@ -134,8 +135,7 @@ def _is_one_way(day: date, evidence: Evidence) -> bool:
 
 
 def _is_currency(code: str, evidence: Evidence) -> bool:
-    marks = set(evidence.page.marks)
-    return any(resolve(mark, marks, evidence.countries) == code for mark in marks)
+    return any(_currency(mark, evidence) == code for mark in set(evidence.page.marks))
 
 
 def _is_amount(minor: int, evidence: Evidence, decimals: int) -> bool:

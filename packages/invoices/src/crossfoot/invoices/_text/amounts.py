@@ -11,7 +11,19 @@ _DASHES = "-−–‐‑"
 _MINUS = re.escape(_DASHES)
 _SPACES = " \u00a0\u202f\u2009"
 _LONGEST_NUMBER = 24
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_PLAIN = str.maketrans(
+    "０１２３４５６７８９٠١٢٣٤٥٦٧٨٩۰۱۲۳۴۵۶۷۸۹．，٫٬％＄￡－（）—‒ʼ‘`´",
+    "0123456789" * 3 + ".,.,%$£-()––''''",
+)
+"""Other ways to type the same character. Each stays one character, so that positions hold."""
+_LOWERED = str.maketrans(_RAISED, "0123456789")
 _NUMBER = re.compile(
+    # Cents that are raised, or that a space has parted from the rest: "59⁹⁹", "64 .30", "64. 30".
+    rf"(?<![\d.,])(?P<units>\d{{1,3}}(?:[.,'’{_SPACES}]\d{{3}}){{1,4}}(?=[.,]?[{_RAISED}])"
+    r"|\d{1,3}(?:[.,]\d{3}){1,4}|\d{1,12})"
+    rf"(?:[.,]?(?P<raised>[{_RAISED}]{{2}})(?![{_RAISED}\d])"
+    r"|(?: [.,]| \. |\. (?=\d\d(?:$|  | ?[A-Z-]{1,3}$)))(?P<parted>\d\d)(?!\d| ?[.,/:] ?\d| ?%))|"
     rf"(?<![\w/.,:])[1-9]\d{{0,2}}(?:[{_SPACES}]\d{{3}}){{1,4}}(?:[.,]\d{{1,3}})?(?![.,]?\d)"
     r"|\d+(?:[.,'’]\d+)*"
     r"|(?<![\w.])\.\d\d(?![.,]?\d)",
@@ -29,13 +41,15 @@ _BEFORE = re.compile(
     rf"(?P<outer>\s?[{_MINUS}](?![{_MINUS}]))?(?P<outer_bracket>\()?)?"
 )
 _AFTER = re.compile(
-    rf"(?P<percent>\s?%)|(?P<dash>[.,:][{_MINUS}]{{1,2}})?(?P<minus>[{_MINUS}](?![\w{_MINUS}]))?"
+    rf"(?P<percent>\s?%|\s\s%(?!\s?\d))|(?P<dash>[.,:][{_MINUS}]{{1,2}})?(?P<minus>[{_MINUS}](?![\w{_MINUS}]))?"
     rf"(?:\s{{0,3}}(?P<mark>{_MARK})(?![-.]?\d))?(?P<bracket>\))?"
 )
 _JOINED_BEFORE = re.compile(r"\d[-/:]")
 _JOINED_AFTER = re.compile(r"[-/:]\d")
 _PRICE = re.compile(r"\.?\s{1,3}\d+[.,]\d")
-_PERCENT = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,4})?)\s?%|(?<=[A-Za-z]\.)(\d\d?)%", re.ASCII)
+_PERCENT = re.compile(
+    r"(?<![\d.,])(\d{1,2}(?: ?[.,]\d{1,4}| ?\. 00\d?)?)\s{0,2}%|(?<=[A-Za-z]\.)(\d\d?)%", re.ASCII
+)
 
 
 @frozen(kw_only=True)
@@ -62,10 +76,11 @@ def find_amounts(
     A number with no decimals counts only beside a currency, or when `whole` is set.
     """
     amounts = []
+    text = text if text.isascii() else text.translate(_PLAIN)
     backwards = text[::-1]
     taken = -1
     for number in _NUMBER.finditer(text):
-        printed = number[0]
+        printed = _joined(number) if number["units"] else number[0]
         start, end = number.span()
         after = _AFTER.match(text, end)
         before = _BEFORE.match(backwards, len(text) - start)
@@ -96,7 +111,7 @@ def find_amounts(
             (before["inner"] and not joined)
             or (has_leading and before["outer"])
             or after["minus"]
-            or after["mark"] == "CR"
+            or (after["mark"] or "").lower() == "cr"
             or (
                 after["bracket"]
                 and (before["bracket"] or (has_leading and before["outer_bracket"]))
@@ -118,13 +133,21 @@ def find_amounts(
 
 def find_rates(text: str) -> list[int]:
     """The percentages in one line, in basis points."""
+    text = text if text.isascii() else text.translate(_PLAIN)
     if "%" not in text:
         return []
     return [to_basis_points(match[1] or match[2]) for match in _PERCENT.finditer(text)]
 
 
 def to_basis_points(percent: str) -> int:
-    return int((Decimal(percent.replace(",", ".")) * 100).to_integral_value(ROUND_HALF_UP))
+    return int(
+        (Decimal(percent.replace(",", ".").replace(" ", "")) * 100).to_integral_value(ROUND_HALF_UP)
+    )
+
+
+def _joined(number: re.Match[str]) -> str:
+    units, cents = number["units"], number["raised"] or number["parted"]
+    return f"{units}{',' if '.' in units else '.'}{cents.translate(_LOWERED)}"
 
 
 def _parse(printed: str, decimals: int, point: str | None) -> tuple[Decimal, str | None] | None:

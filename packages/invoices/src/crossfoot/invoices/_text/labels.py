@@ -49,7 +49,18 @@ class Tag(StrEnum):
     REFERENCE = auto()
     NUMBER = auto()
     CREDIT = auto()
+    OWED_BACK = auto()
+    """Says that the bill is in the buyer's favour."""
+    CREDIT_MARK = auto()
+    """Says so only beside the total: "cr"."""
     PROVISIONAL = auto()
+    """Another kind of document, which an invoice may cite: a quotation, a delivery note."""
+    VOID = auto()
+    """Says that this very document does not count: void, draft, pro forma."""
+    CONDITION = auto()
+    """Makes a sentence one about what may happen: if, unless."""
+    TILL = auto()
+    """Printed at a counter or a table: cashier, server, dine in."""
     DATE = auto()
     ISSUE = auto()
     OTHER = auto()

@@ -1,6 +1,7 @@
 """Currencies: their codes, their signs and their minor units."""
 
 import re
+from datetime import date
 from decimal import Decimal
 from functools import cache
 
@@ -20,6 +21,9 @@ class _Currencies:
     by_country: dict[str, str]
     decimals: dict[str, int]
     wordlike: frozenset[str]
+    without_cents: frozenset[str]
+    names: dict[str, str]
+    """Such as "us dollars", with their codes."""
 
 
 @cache
@@ -43,6 +47,12 @@ def _currencies() -> _Currencies:
         by_country=by_country,
         decimals={c: int(n) for n, codes in table["decimals"].items() for c in codes.split()},
         wordlike=frozenset(table["wordlike"].split()),
+        without_cents=frozenset(table["without_cents"].split()),
+        names={
+            name.strip(): code
+            for code, names in table["names"].items()
+            for name in names.split(",")
+        },
     )
 
 
@@ -52,13 +62,24 @@ def find_marks(text: str) -> list[str]:
     return [mark for mark in _MARK.findall(text) if mark in meanings]
 
 
+def find_named_currencies(text: str) -> list[str]:
+    """The codes of the currencies that a text names in words, such as "U.S. dollars"."""
+    plain = " ".join(text.lower().replace(".", "").split())
+    return [_currencies().names[name] for name in _names_pattern().findall(plain)]
+
+
+@cache
+def _names_pattern() -> re.Pattern[str]:
+    return re.compile(rf"\b({'|'.join(sorted(_currencies().names, key=len, reverse=True))})s?\b")
+
+
 def currencies_of(mark: str) -> tuple[str, ...]:
     """The ISO codes that a sign or code can stand for, the usual one first."""
     return _currencies().meanings.get(mark, ())
 
 
 def is_currency_word(word: str) -> bool:
-    return word.upper() in _currencies().meanings
+    return word.upper() in _currencies().meanings or word in _currencies().names
 
 
 def is_wordlike(mark: str) -> bool:
@@ -67,6 +88,21 @@ def is_wordlike(mark: str) -> bool:
 
 def currency_in(country: str) -> str | None:
     return _currencies().by_country.get(country)
+
+
+def was_tender(currency: str, country: str, day: date) -> bool:
+    """Whether a country had already taken up its currency on a day."""
+    from babel.core import get_global
+
+    history = get_global("territory_currencies").get(country, ())
+    return any(
+        code == currency and (not start or date(*start) <= day) for code, start, *_ in history
+    )
+
+
+def has_cents(currency: str | None) -> bool:
+    """Whether people write its sums with two decimals."""
+    return decimals_of(currency) == 2 and currency not in _currencies().without_cents
 
 
 def countries_using(currency: str) -> list[str]:

@@ -1,25 +1,52 @@
-"""Where the seller is, and how dates are written there."""
+"""Where a party is, by the clues under data/regions, and how things are written there."""
 
 import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum, auto
 from functools import cache, lru_cache
+from itertools import islice
 
 from attrs import frozen
 
 from crossfoot.core import InputError
 
-from .._data import data_table, languages
+from .._data import data_table, tables_in
+from .._records import Clue, score_of
+from .amounts import to_basis_points
 from .labels import words_of
 
-_PARTS = re.compile(r"[,|·•;()]|\s[-–—]\s|\.\s|\d+")
+_PROOF = Clue("a postcode or registration that only this country has", 4)
+_NAME = Clue("the country's name", 4)
+_AREA = Clue("one of its states or provinces", 3)
+_TAX_PREFIX = Clue("its prefix on a tax number", 3)
+_CITY = Clue("one of its cities", 2)
+_PHONE = Clue("one of its telephone numbers", 2)
+_DOMAIN = Clue("its ending on a web address", 2)
+_SIGN = Clue("an abbreviation that is used there", 2)
+_POSTCODE = Clue("its language, with a postcode of its shape", 2)
+_HINT = Clue("a hint that other countries share", 1)
+_ENOUGH = 2
+_CLEAR_LEAD = 1.5
+"""How many times a rival's score rules it out."""
+
+_PARTS = re.compile(r"[,|·•;()]|\s[-–—]\s|\.\s|\d+|\s\s")
 _CALLING_CODE = re.compile(r"\+\s?\(?(\d\d)(\d?)")
-_TAX_NUMBER = re.compile(r"\b(?:(ATU|CHE)|([A-Z]{2}))[- ]?\d[\d. ]{7}")
-_DOMAIN_ENDING = re.compile(r"(?:@|www\.)[a-z\d.-]{1,60}\.([a-z]{2})\b(?!\.)")
-_BORROWED_ENDINGS = frozenset(
-    {"AI", "CC", "CO", "EU", "FM", "GG", "IO", "LY", "ME", "SH", "TO", "TV"}
+_AREA_CODE = re.compile(
+    r"(?<![\d+])(?<!\d\d[ -])([2-9]\d\d)(?: ?\)[ -]{0,2}| ?[-.] ?| )"
+    r"[2-9]\d\d ?[-. ] ?\d{4}(?![\d-])"
 )
-_TAX_PREFIXES = frozenset({"BE", "DE", "DK", "FI", "FR", "GB", "IE", "IT", "LU", "NL", "PL", "SE"})
-_MOST_DETAILS = 60
+_TAX_NUMBER = re.compile(r"\b([A-Z]{2,3})[- ]?\d[\d. ]{7}")
+_DOMAIN_ENDING = re.compile(r"(?:@|www\.|//)[a-z\d.-]{1,60}\.([a-z]{2})\b(?!\.\w)")
+_BORROWED_ENDINGS = frozenset(
+    {"ai", "cc", "co", "eu", "fm", "gg", "io", "ly", "me", "sh", "to", "tv"}
+)
+_COMPASS_ZONES = ("US/", "Canada/", "Brazil/", "Mexico/", "Chile/", "Australia/")
+"""Their zones have names such as "Central" and "West"."""
+_MOST_DETAILS = 120
+_LONGEST_DETAIL = 300
+_LONGEST_NAME = 3
+"""In words."""
 
 
 class DateOrder(StrEnum):
@@ -29,66 +56,190 @@ class DateOrder(StrEnum):
 
 
 @frozen(kw_only=True)
-class _Clues:
-    names: dict[str, str]
-    cities: dict[str, str]
-    patterns: dict[str, re.Pattern[str]]
-    calling_codes: dict[str, str]
-    mixed_date_order: frozenset[str]
+class Region:
+    """One file of data/regions. Lists of words are parted by commas, and every key is optional."""
+
+    names: str = ""
+    """Besides those in CLDR."""
+    areas: str = ""
+    cities: str = ""
+    """Besides those that name a time zone."""
+    calling_code: str = ""
+    area_codes: str = ""
+    """For the countries that share the calling code 1."""
+    domain: str = ""
+    """If it is not the country's code."""
+    tax_prefix: str = ""
+    proofs: Collection[str] = ()
+    """Regular expressions for what no other country prints."""
+    signs: Collection[str] = ()
+    """For what settles the country unless something contradicts it."""
+    hints: Collection[str] = ()
+    """For what settles nothing alone."""
+    languages: str = ""
+    postcode: str = ""
+    """A shape that others share, so it counts only on a page in one of `languages`."""
+    tax_rates: str = ""
+    """In percent, with those of recent years."""
+    writes_dates_both_ways: bool = False
+    exempts_groceries: bool = False
+    """Then a till's tax is often less than its rate of the whole basket."""
+
+
+@frozen(kw_only=True)
+class _Index:
+    places: dict[str, tuple[str, Clue]]
+    """Names, areas and cities, without their spaces."""
+    codes: dict[tuple[Clue, str], str]
+    patterns: list[tuple[re.Pattern[str], str, Clue]]
 
 
 @cache
-def _clues() -> _Clues:
-    from babel import Locale
+def region_of(country: str) -> Region:
+    is_listed = country in tables_in("regions")
+    return Region(**data_table(f"regions/{country}")) if is_listed else Region()
+
+
+def usual_rates(countries: Iterable[str]) -> set[int]:
+    """The countries' rates of tax, in basis points."""
+    return {to_basis_points(rate) for c in countries for rate in _listed(region_of(c).tax_rates)}
+
+
+def find_countries(details: Iterable[str], languages: Collection[str] = ("en",)) -> set[str]:
+    """The countries that a party's address and other details leave possible."""
+    return leading(country_clues(details, languages))
+
+
+def leading(clues: dict[str, list[Clue]]) -> set[str]:
+    """The countries with enough clues, unless another has clearly more."""
+    scores = {country: score_of(found) for country, found in clues.items()}
+    top = max(scores.values(), default=0)
+    return {c for c, score in scores.items() if top >= _ENOUGH and score * _CLEAR_LEAD > top}
+
+
+def country_clues(
+    details: Iterable[str], languages: Collection[str], *, elsewhere: Iterable[str] = ()
+) -> dict[str, list[Clue]]:
+    """The clues to each country. Names of places do not count `elsewhere`, as among the items."""
+    texts = [detail[:_LONGEST_DETAIL] for detail in islice(details, _MOST_DETAILS)]
+    others = [detail[:_LONGEST_DETAIL] for detail in islice(elsewhere, _MOST_DETAILS)]
+    found: dict[str, dict[Clue, None]] = defaultdict(dict)
+    named = (pair for text in texts for pair in _places_in(text, frozenset(languages)))
+    for country, clue in (*named, *_codes_in("\n".join(texts + others), languages)):
+        found[country][clue] = None
+    return {country: list(clues) for country, clues in found.items()}
+
+
+def _places_in(text: str, languages: frozenset[str]) -> Iterator[tuple[str, Clue]]:
+    places, names = _index().places, _country_names(languages)
+    found = []
+    for words in map(words_of, _PARTS.split(text)):
+        whole = "".join(words)
+        # A place ends its part of an address. "Kent Road" and "Boston Pizza" are none.
+        ends = ("".join(words[-n:]) for n in range(min(len(words) - 1, _LONGEST_NAME), 0, -1))
+        if whole in names or whole in places:
+            found.append((names[whole], _NAME) if whole in names else places[whole])
+        elif country := next(filter(None, (_country_ending(end, names) for end in ends)), None):
+            found.append((country, _HINT))
+    # In "Paris, Texas" and "Lebanon, PA 17042" the first place is a namesake.
+    proven = (
+        {c for p, c, clue in _index().patterns if clue is _PROOF and p.search(text)}
+        if found
+        else ()
+    )
+    proven = proven or {country for country, clue in found[-1:] if clue in (_AREA, _NAME)}
+    return (pair for pair in found if not proven or pair[0] in proven)
+
+
+def _country_ending(end: str, names: dict[str, str]) -> str | None:
+    place = _index().places.get(end)
+    return (place[0] if place else names.get(end)) if len(end) > _LONGEST_NAME else None
+
+
+def _codes_in(text: str, languages: Collection[str]) -> Iterator[tuple[str, Clue]]:
+    index = _index()
+    for pattern, country, clue in index.patterns:
+        is_heard = clue is not _POSTCODE or any(
+            code in region_of(country).languages for code in languages
+        )
+        if is_heard and pattern.search(text):
+            yield country, clue
+    codes = [(_TAX_PREFIX, prefix) for prefix in _TAX_NUMBER.findall(text)]
+    codes += [(_PHONE, f"1{code}") for code in _AREA_CODE.findall(text)]
+    for two, third in _CALLING_CODE.findall(text):
+        codes += [(_PHONE, two), (_PHONE, two + third)]
+    yield from ((index.codes[code], code[0]) for code in codes if code in index.codes)
+    for ending in set(_DOMAIN_ENDING.findall(text.lower())) - _BORROWED_ENDINGS:
+        yield index.codes.get((_DOMAIN, ending), ending.upper()), _DOMAIN
+
+
+@cache
+def _index() -> _Index:
     from babel.core import get_global
 
-    table = data_table("countries")
-    named = [item for code in languages() for item in Locale(code).territories.items()]
-    named += [(code, name) for code, names in table["names"].items() for name in names.split(",")]
-    return _Clues(
-        names={"".join(words_of(name)): code for code, name in named if code.isalpha()},
-        cities={
-            "".join(words_of(zone.rpartition("/")[2])): code
-            for zone, code in get_global("zone_territories").items()
-            if zone.count("/") == 1 and code.isalpha()
-        },
-        patterns={code: re.compile(pattern) for code, pattern in table["patterns"].items()},
-        calling_codes=table["calling_codes"],
-        mixed_date_order=frozenset(table["mixed_date_order"].split()),
-    )
+    places = {
+        _key(zone.rpartition("/")[2]): (code, _CITY)
+        for zone, code in get_global("zone_territories").items()
+        if zone.count("/") == 1 and code.isalpha() and not zone.startswith(_COMPASS_ZONES)
+    }
+    codes, patterns = {}, []
+    for country in tables_in("regions"):
+        region = region_of(country)
+        for clue, names in ((_CITY, region.cities), (_AREA, region.areas), (_NAME, region.names)):
+            places |= {_key(name): (country, clue) for name in _listed(names)}
+        phones = [region.calling_code, *(f"1{code}" for code in _listed(region.area_codes))]
+        own = [(_TAX_PREFIX, region.tax_prefix), (_DOMAIN, region.domain)]
+        codes |= {code: country for code in (*own, *((_PHONE, p) for p in phones)) if code[1]}
+        shapes = {_PROOF: region.proofs, _SIGN: region.signs, _HINT: region.hints}
+        patterns += [
+            (re.compile(shape, re.MULTILINE), country, clue)
+            for clue, listed in (shapes | {_POSTCODE: [region.postcode]}).items()
+            for shape in listed
+            if shape
+        ]
+    return _Index(places=places, codes=codes, patterns=patterns)
 
 
-def find_countries(details: list[str]) -> set[str]:
-    """The countries that a party's address names or, failing that, its other details suggest."""
-    clues = _clues()
-    named: set[str] = set()
-    suggested: set[str | None] = set()
-    for detail in details[:_MOST_DETAILS]:
-        text = detail[:300]
-        if postal := {code for code, pattern in clues.patterns.items() if pattern.search(text)}:
-            named |= postal
-            continue
-        keys = ["".join(words_of(part)) for part in _PARTS.split(text)]
-        named |= {clues.names[key] for key in keys if key in clues.names}
-        suggested |= {clues.cities.get(key) for key in keys}
-        for two, third in _CALLING_CODE.findall(text):
-            suggested.add(clues.calling_codes.get(two) or clues.calling_codes.get(two + third))
-        for long, short in _TAX_NUMBER.findall(text):
-            suggested.add(long[:2] or (short if short in _TAX_PREFIXES else None))
-        endings = {ending.upper() for ending in _DOMAIN_ENDING.findall(text.lower())}
-        suggested |= {"GB" if code == "UK" else code for code in endings - _BORROWED_ENDINGS}
-    return named or {code for code in suggested if code}
+@lru_cache(maxsize=64)
+def _country_names(languages: frozenset[str]) -> dict[str, str]:
+    from babel import Locale
+
+    named = (item for code in sorted(languages) for item in Locale(code).territories.items())
+    return {_key(name): code for code, name in named if code.isalpha()}
+
+
+def _key(name: str) -> str:
+    return "".join(words_of(name))
+
+
+def _listed(names: str) -> list[str]:
+    return [name.strip() for name in names.split(",") if name]
+
+
+@lru_cache(maxsize=512)
+def decimal_mark_in(country: str) -> str | None:
+    from babel import UnknownLocaleError
+    from babel.numbers import get_decimal_symbol
+
+    try:
+        return get_decimal_symbol(_locale_of(country))
+    except (UnknownLocaleError, ValueError):
+        return None
+
+
+def _locale_of(country: str) -> str:
+    from babel.core import get_global
+
+    likely = get_global("likely_subtags").get(f"und_{country}", "en")
+    return f"{likely.split('_')[0]}_{country}"
 
 
 @lru_cache(maxsize=512)
 def date_order_in(country: str) -> DateOrder | None:
-    from babel.core import get_global
-
-    likely = get_global("likely_subtags").get(f"und_{country}", "en")
-    if country in _clues().mixed_date_order:
+    if region_of(country).writes_dates_both_ways:
         return None
     try:
-        return date_order_of(f"{likely.split('_')[0]}_{country}")
+        return date_order_of(_locale_of(country))
     except InputError:
         return None
 

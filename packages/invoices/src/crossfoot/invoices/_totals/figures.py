@@ -1,5 +1,6 @@
 """The labelled sums of a page: which amount is a total, a tax, a payment, and so on."""
 
+import re
 from collections.abc import Iterator
 from enum import StrEnum, auto
 from functools import lru_cache
@@ -7,10 +8,12 @@ from functools import lru_cache
 from attrs import frozen
 
 from .._layout.page import Line, Page
+from .._records import Finding
 from .._text.amounts import Amount, find_rates
-from .._text.labels import Label, Tag, read_label
+from .._text.labels import Label, Tag
 from .._text.money import to_minor
 
+_COUNT = re.compile(r"\b\d{1,3} ?[^\W\d_]+(?:\(s\))?|\([^\W\d_]+ [\d.]+\)")
 _LONGEST_LABEL = 120
 _LONGEST_RUN = 24
 _MOST_AMOUNTS = 8
@@ -46,6 +49,9 @@ class Figure:
     """A "net amount" means one or the other, so it objects if it is neither."""
     rate: int | None = None
     mark: str | None = None
+
+    def finding(self) -> Finding[int]:
+        return Finding(value=self.minor, line=self.line)
 
 
 @lru_cache(maxsize=4096)
@@ -168,12 +174,14 @@ class Entry:
     amounts: list[Amount]
 
 
-def entries(line: Line) -> list[Entry]:
+def entries(page: Page, line: Line) -> list[Entry]:
     found: list[Entry] = []
     start = line.amounts[-_MOST_AMOUNTS - 1].end if len(line.amounts) > _MOST_AMOUNTS else 0
     for amount in line.amounts[-_MOST_AMOUNTS:]:
         words = line.text[max(start, amount.start - _LONGEST_LABEL) : amount.start]
-        label = _nearest_label(line, words, amount)
+        label = _nearest_label(page, line, words, amount)
+        if Tag.COUNT in label.tags:
+            label = _without_count(page, words) or label
         if found and not label.has_sum_word and not label.unknown and Tag.ASIDE not in label.tags:
             found[-1].amounts.append(amount)
             found[-1].rates.extend(find_rates(words))
@@ -185,6 +193,14 @@ def entries(line: Line) -> list[Entry]:
     return found
 
 
+def _without_count(page: Page, words: str) -> Label | None:
+    """The label of "Total (2 items) 300.00", where the count is printed and the sum follows."""
+    for count in _COUNT.finditer(words):
+        if Tag.COUNT in page.read_label(count[0]).tags:
+            return page.read_label(f"{words[: count.start()]} {words[count.end() :]}")
+    return None
+
+
 def _beside_labels(page: Page, line: Line, *, after_tax_row: bool) -> Iterator[_Labelled]:
     if not line.label.has_sum_word and line.label.off_topic <= 1 == len(line.amounts):
         # The rounded sum may follow the rounding with no label of its own.
@@ -193,7 +209,7 @@ def _beside_labels(page: Page, line: Line, *, after_tax_row: bool) -> Iterator[_
             yield before.label, line.amounts[0], line.index, []
     if not line.label.has_sum_word:
         return
-    for entry in entries(line)[after_tax_row:]:
+    for entry in entries(page, line)[after_tax_row:]:
         first, last = entry.amounts[0], entry.amounts[-1]
         if first is not last and entry.label.unknown:
             continue  # An item with its price and its sum.
@@ -204,13 +220,13 @@ def _beside_labels(page: Page, line: Line, *, after_tax_row: bool) -> Iterator[_
         yield entry.label, amount, line.index, entry.rates
 
 
-def _nearest_label(line: Line, words: str, amount: Amount) -> Label:
+def _nearest_label(page: Page, line: Line, words: str, amount: Amount) -> Label:
     """The label in the cells nearest to an amount. Those further left may be another column."""
     cells = words.split("  ")
-    label = read_label(cells[-1])
+    label = page.read_label(cells[-1])
     column = line.cell_at(amount.start)[0]
     for count in range(1, min(len(cells) - 1, column, 4) + 1):
-        wider = read_label(" ".join(cells[-count - 1 :]))
+        wider = page.read_label(" ".join(cells[-count - 1 :]))
         if roles_of(label) and (
             wider.unknown > label.unknown
             or Tag.COUNT in wider.tags

@@ -6,13 +6,16 @@ from itertools import accumulate, pairwise
 
 from attrs import frozen
 
-from .._layout.page import Page
+from .._layout.page import Line, Page
+from .._layout.whereabouts import Whereabouts
 from .._text.labels import Tag
 from .._text.money import currencies_of
 from .figures import Figure, Role, find_figures, minor_of
 from .tax_table import TOLERANCE, TaxRow, find_tax_tables
 
 TOTALS = (Role.GRAND, Role.TOTAL, Role.DUE)
+MOST_TRIED = 12
+"""Of each kind of figure, so that a long page takes no longer for each line."""
 _PAYMENTS = (Role.CASH, Role.PAID, Role.CHANGE)
 _SMALLEST_COIN = 5
 _MOST_OF_A_ROLE = 100
@@ -29,14 +32,21 @@ class Sums:
     printed: frozenset[int]
     """Every amount on the page, labelled or not."""
     running_sums: frozenset[int]
-    """What the last amounts of the lines above the first total come to, counting upwards."""
+    """What the last amounts of the items come to, counting upwards."""
     rates: list[int]
     """Every percentage that may be a tax rate, those on a line about tax first."""
     adjustments: frozenset[int]
     """What the discounts and charges can come to. Any of them may be in the subtotal already."""
     roundings: tuple[int, ...]
     tips: tuple[int, ...]
-    """Both start with 0."""
+    """What a rounding or a tip can add to the total, if anything: the first of each is 0."""
+    payments: set[int]
+    """Every sum that the payment lines can mean."""
+    items: list[Line]
+    """The priced lines above the first total."""
+    first_sum: int
+    """The line of the first total or subtotal."""
+    where: Whereabouts
 
     def of(self, *roles: Role) -> list[Figure]:
         if len(roles) == 1:
@@ -49,7 +59,7 @@ class Sums:
         return not self.adjustments.isdisjoint(range(gap - TOLERANCE, gap + TOLERANCE + 1))
 
 
-def find_sums(page: Page, currency: str | None, decimals: int) -> Sums:
+def find_sums(page: Page, currency: str | None, decimals: int, where: Whereabouts) -> Sums:
     rates = _tax_rates(page)
     tables = find_tax_tables(page, decimals, rates)
     in_tables = frozenset(row.line for table in tables for row in table)
@@ -72,8 +82,9 @@ def find_sums(page: Page, currency: str | None, decimals: int) -> Sums:
         *(-abs(figure.minor) for figure in by_role[Role.DISCOUNT]),
         *(figure.minor for figure in by_role[Role.CHARGE]),
     ]
-    above = (line for line in reversed(page.lines[:first_sum]) if line.amounts)
-    items = [minor_of(line.amounts[-1], decimals) or 0 for line in above]
+    taxes = in_tables | {figure.line for figure in by_role[Role.VAT] if figure.clear}
+    items = [line for line in page.lines[:first_sum] if line.amounts and line.index not in taxes]
+    prices = [minor_of(line.amounts[-1], decimals) or 0 for line in reversed(items)]
     roundings = [figure.minor for figure in by_role[Role.ROUNDING][-2:]]
     return Sums(
         by_role={role: by_role[role][-_MOST_OF_A_ROLE:] for role in Role},
@@ -82,13 +93,40 @@ def find_sums(page: Page, currency: str | None, decimals: int) -> Sums:
         printed=frozenset(
             minor_of(amount, decimals) or 0 for line in page.lines for amount in line.amounts
         ),
-        running_sums=frozenset(accumulate(items)),
+        running_sums=frozenset(accumulate(prices)),
         rates=rates,
+        payments=_payments(by_role),
+        items=items,
+        first_sum=first_sum,
+        where=where,
         adjustments=_combinations([step for step in steps if step]),
         # Tills disagree about the sign of a rounding.
         roundings=_distinct([0, *roundings, *(-value for value in roundings)]),
         tips=_distinct([0, *(figure.minor for figure in by_role[Role.TIP][-2:])]),
     )
+
+
+def _payments(by_role: dict[Role, list[Figure]]) -> set[int]:
+    tenders = [
+        abs(f.minor) for f in (by_role[Role.CASH] + by_role[Role.PAID])[-_MOST_COMBINED:] if f.minor
+    ]
+    advances = [abs(f.minor) for f in by_role[Role.PREPAID][-_MOST_COMBINED:] if f.minor]
+    balances = [f.minor for f in by_role[Role.DUE][-_MOST_COMBINED:]]
+    changes = [abs(f.minor) for f in by_role[Role.CHANGE][-2:] if f.minor]
+    given = {*tenders, sum(tenders), sum(set(tenders))} - {0}
+    paid = {tender - change for tender in given for change in changes}
+    paid |= (
+        {abs(f.minor) for f in by_role[Role.PAID] if f.minor not in changes} if changes else given
+    )
+    if changes:
+        paid -= {tender for tender in given if tender - changes[0] in paid and len(given) == 1}
+    parts = {*given, *advances, sum(advances), *(g + sum(advances) for g in given)} - {0}
+    paid |= {part + sum(advances) for part in paid if advances}
+    paid |= {part + balance for part in parts for balance in balances if part != balance}
+    paid |= {part + balance for part in advances for balance in balances}
+    # Tills print "Balance" for the change.
+    paid |= {abs(f.minor) - b for f in by_role[Role.CASH][-2:] for b in balances if b < f.minor}
+    return {value for value in paid if value > 0}
 
 
 def _unread_rounding(page: Page, by_role: dict[Role, list[Figure]]) -> list[Figure]:

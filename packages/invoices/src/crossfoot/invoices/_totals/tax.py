@@ -2,40 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from .._layout.page import Page
-from .._records import Finding, Source, Standing
+from .._records import Clue, Finding, Source, Standing
 from .._text.labels import Tag
+from .._text.places import region_of, usual_rates
 from .figures import Figure, Role
-from .sums import TOTALS, Sums
-from .tax_table import TOLERANCE, TaxRow, rate_fits
-
-_MOST_TRIED = 12
-
-
-@frozen(kw_only=True)
-class Split:
-    net: Finding[int] | None = None
-    vat: Finding[int] | None = None
-    rate: Finding[int] | None = None
-    parts: tuple[TaxRow, ...] = ()
-    several_rates: bool = False
-    adds_up: bool = False
-    """Whether a printed net sum and the VAT come to the total."""
-    is_exact: bool = False
-    rate_holds: bool = False
-    mismatch: bool = False
-
-    @property
-    def confirmed(self) -> bool:
-        return self.adds_up or (self.rate_holds and not self.mismatch)
+from .no_tax import split_without_tax, untaxed
+from .split import Split
+from .sums import MOST_TRIED, TOTALS, Sums
+from .tax_table import TOLERANCE, TaxRow, is_likely_tax, rate_fits
 
 
 def split_total(page: Page, sums: Sums, total: int) -> Split:
     ways = list(_ways_to_count_tax(sums))
     if not ways:
-        return _without_tax_figure(page, sums, total)
+        return split_without_tax(page, sums, total)
+    if _is_reverse_charged(page, sums, total):
+        return untaxed(Finding(value=total), "the buyer accounts for the tax", adds_up=True)
     # When nothing else decides, a tip or a rounding above the total is part of it.
     line = max((f.line for f in sums.of(*TOTALS) if f.minor == total), default=0)
     above = [f.minor for f in sums.of(Role.TIP, Role.ROUNDING) if f.line < line and f.minor]
@@ -47,7 +32,13 @@ def split_total(page: Page, sums: Sums, total: int) -> Split:
     ]
     best, _ = max(splits, key=lambda pair: _merit(*pair))
     if best.vat and _has_stray_tax(sums, best, total):
-        return evolve(best, vat=evolve(best.vat, standing=Standing.DISPUTED))
+        return evolve(best, vat=best.vat.disputed("another tax has no place in the sum"))
+    if (
+        best.vat
+        and not best.rate_holds
+        and not is_likely_tax(total - best.vat.value, best.vat.value)
+    ):
+        return evolve(best, vat=best.vat.disputed("it is too large a share to be a tax"))
     return best
 
 
@@ -56,9 +47,24 @@ def without_total(sums: Sums) -> Split:
     nets, taxes = sums.of(Role.SUBTOTAL, Role.NET), [f for f in sums.of(Role.VAT) if f.clear]
     rate = taxes[-1].rate if taxes else None
     return Split(
-        net=_printed(nets[-1]) if nets else None,
-        vat=_printed(taxes[-1]) if taxes else None,
+        net=nets[-1].finding() if nets else None,
+        vat=taxes[-1].finding() if taxes else None,
         rate=None if rate is None else Finding(value=rate, line=taxes[-1].line),
+    )
+
+
+def _is_reverse_charged(page: Page, sums: Sums, total: int) -> bool:
+    """Whether a tax is shown for the buyer to account for, and left out of the total."""
+    shown = [figure for figure in sums.of(Role.VAT) if figure.minor]
+    return (
+        bool(shown)
+        and any(Tag.NO_TAX in line.label.tags for line in page.lines)
+        and any(figure.minor == total for figure in sums.of(Role.SUBTOTAL, Role.NET))
+        and all(
+            Tag.NO_TAX in page.lines[tax.line].label.tags
+            or any(rate_fits(total, tax.minor, rate) for rate in sums.rates)
+            for tax in shown
+        )
     )
 
 
@@ -69,7 +75,7 @@ def _merit(split: Split, extras: int) -> tuple[int, ...]:
 
 def _ways_to_count_tax(sums: Sums) -> Iterator[Sequence[TaxRow]]:
     """Each set of rows that may be the document's whole tax, the likeliest first."""
-    figures = sorted(sums.of(Role.VAT), key=lambda figure: not figure.clear)[:_MOST_TRIED]
+    figures = sorted(sums.of(Role.VAT), key=lambda figure: not figure.clear)[:MOST_TRIED]
     # "Net 7%" and "Net 19%" are a tax table spread over lines.
     bases = {f.rate: f for f in sums.of(Role.TOTAL, Role.SUBTOTAL, Role.NET) if f.rate is not None}
     labelled = [TaxRow(tax=f.minor, rate=f.rate, line=f.line) for f in figures]
@@ -78,16 +84,16 @@ def _ways_to_count_tax(sums: Sums) -> Iterator[Sequence[TaxRow]]:
         yield from ([row] for row in labelled)
         return
     ways: list[Sequence[TaxRow]] = []
-    tables = sums.tables[-_MOST_TRIED:]
+    tables = sums.tables[-MOST_TRIED:]
     for table in reversed(tables):
         ways += [[row for row in table if not row.is_sum], [row for row in table if row.is_sum]]
     rated = [row for row in clear if row.rate is not None]
     in_tables = [row for table in tables for row in table if not row.is_sum]
     for rows in (rated, clear, [*in_tables, *rated]):
         ways += [list({(row.rate, row.tax): row for row in rows}.values()), rows]
-    ways += [[row] for row in labelled]
+    ways += [*([row] for row in labelled), labelled]
     if len(bases) > 1:
-        ways.append([_row_for(base, clear) for base in list(bases.values())[:_MOST_TRIED]])
+        ways.append([_row_for(base, clear) for base in list(bases.values())[:MOST_TRIED]])
     is_taxed = any(row.tax for row in (*clear, *in_tables))
     seen = set()
     for way in ways:
@@ -110,16 +116,18 @@ def _split(sums: Sums, gross: int, rows: Sequence[TaxRow], total: int) -> Split:
     bases = sum(row.base or 0 for row in parts)
     printed = [Finding(value=bases, line=parts[0].line)] if bases else []
     printed += [
-        _printed(figure)
+        figure.finding()
         for figure in sums.of(Role.NET, Role.SUBTOTAL, *((Role.TOTAL, Role.GRAND) if vat else ()))
         if abs(figure.minor - net) <= TOLERANCE
     ]
     stated = min(printed, key=lambda finding: abs(finding.value - net), default=None)
     if stated and abs(stated.value - net) > TOLERANCE:
         stated = None
-    starts = sums.of(Role.NET, Role.SUBTOTAL)[-_MOST_TRIED:]
-    earlier = [f for f in sums.of(Role.TOTAL)[-_MOST_TRIED:] if f.minor != total]
+    starts = sums.of(Role.NET, Role.SUBTOTAL)[-MOST_TRIED:]
+    earlier = [f for f in sums.of(Role.TOTAL)[-MOST_TRIED:] if f.minor != total]
     leading = [f.minor for f in (*starts, *earlier) if sums.leads_to(f.minor, net)]
+    if not starts and vat and net in sums.running_sums and is_likely_tax(net, vat):
+        leading.append(net)  # The items stand for the subtotal.
     adds_up = bool(stated or leading or (bases and vat and abs(bases - gross) <= TOLERANCE))
     is_exact = any(net - start in sums.adjustments for start in leading)
     if stated and stated.value != net and is_exact:
@@ -132,20 +140,28 @@ def _split(sums: Sums, gross: int, rows: Sequence[TaxRow], total: int) -> Split:
     objections += [f for f in starts if f.clear and f.role is Role.NET and vat]
     mismatch = not adds_up and bool(objections or bases)
     if mismatch and objections:
-        stated = _printed(objections[-1])
+        stated = objections[-1].finding()
     value = stated.value if stated else net
     rates = {row.rate for row in parts if row.rate is not None}
     several = len(rates) > 1 or (len(parts) > 1 and any(row.rate is None for row in parts))
     rate, rate_holds = _rate(
         sums, parts, [value, *(start for start in leading if abs(start) < abs(value))], vat
     )
+    if adds_up and not rate_holds:
+        rate_holds = _is_partly_taxed(sums, parts, value)
     confirmed = adds_up or (rate_holds and not mismatch)
     standing = Standing.CONFIRMED if adds_up else Standing.GIVEN
     derived = Finding(value=net, source=Source.ARITHMETIC, standing=Standing.DOUBTFUL)
+    checks = {"net and tax come to the total": adds_up, "the tax fits its rate": rate_holds}
+    clues = tuple(Clue(name, 1) for name, holds in checks.items() if holds)
     return Split(
-        net=evolve(stated or derived, standing=standing) if stated or confirmed else derived,
-        vat=Finding(value=vat, line=parts[0].line, standing=standing),
-        rate=None if several or rate is None else Finding(value=rate, line=parts[0].line),
+        net=evolve(stated or derived, standing=standing, clues=clues)
+        if stated or confirmed
+        else derived,
+        vat=Finding(value=vat, line=parts[0].line, standing=standing, clues=clues),
+        rate=None
+        if several or rate is None
+        else Finding(value=rate, line=parts[0].line, clues=clues[adds_up:]),
         parts=parts,
         several_rates=several,
         adds_up=adds_up,
@@ -165,7 +181,9 @@ def _rate(
     if not any(rates):
         fitting = (r for r in sums.rates if r and any(rate_fits(net, vat, r) for net in nets))
         rate = next(fitting, None)
-        return rate, rate is not None
+        return rate, rate is not None or (
+            len(parts) == 1 and _fits_a_usual_rate(sums, nets[0], vat)
+        )
     if len(set(rates)) == 1 and any(rate_fits(net, vat, rates[0]) for net in nets):
         return rates[0], True
     if len(parts) == 1 or len(rates) < len(parts):
@@ -182,6 +200,29 @@ def _rate(
     return rates[0], abs(gap) <= slack or (gap > 0 and 0 in (*rates, *sums.rates))
 
 
+def _fits_a_usual_rate(sums: Sums, net: int, vat: int) -> bool:
+    """Whether the tax is, to the minor unit, what one of the country's rates gives."""
+    rates = usual_rates(sums.where.seller)
+    return any(abs(vat * 10_000 - net * rate) <= 10_000 for rate in rates)
+
+
+def _is_partly_taxed(sums: Sums, parts: Sequence[TaxRow], net: int) -> bool:
+    """Whether a till's taxes are less than their rates give because some items are exempt."""
+    where = sums.where
+    if not where.is_till or len(sums.items) < 2:
+        return False
+    if not all(row.rate and 0 <= row.tax * 10_000 < net * row.rate for row in parts):
+        return False
+    flags = {line.text[line.amounts[-1].end :].strip(" -") for line in sums.items}
+    return (
+        len(flags) > 1
+        or any(region_of(country).exempts_groceries for country in where.seller)
+        or all(
+            any(rate_fits(base, row.tax, row.rate or 0) for base in sums.printed) for row in parts
+        )
+    )
+
+
 def _row_holds(row: TaxRow) -> bool:
     base, rate = row.base or 0, row.rate or 0
     return rate_fits(base, row.tax, rate) or rate_fits(base - row.tax, row.tax, rate)
@@ -193,83 +234,9 @@ def _has_stray_tax(sums: Sums, split: Split, total: int) -> bool:
     known += [value for row in split.parts for value in (row.tax, row.base or 0)]
     strays = [
         figure
-        for figure in sums.of(Role.VAT)[-_MOST_TRIED:]
+        for figure in sums.of(Role.VAT)[-MOST_TRIED:]
         if figure.clear and all(abs(figure.minor - value) > TOLERANCE for value in known)
     ]
     vat = split.vat.value if split.vat else 0
     # The taxes of items or sections are smaller than a sum that adds up.
     return any(not split.adds_up or abs(figure.minor) > abs(vat) for figure in strays)
-
-
-def _without_tax_figure(page: Page, sums: Sums, total: int) -> Split:
-    grosses = [total - tip - rounding for tip in sums.tips for rounding in sums.roundings]
-    starts = sums.of(Role.SUBTOTAL, Role.NET)[-_MOST_TRIED:]
-    about_tax = [line for line in page.lines if Tag.TAX in line.label.tags]
-    rates = list(dict.fromkeys(rate for line in about_tax for rate in line.rates))
-    for start in reversed(starts):
-        for rate in sums.rates:
-            vat = total - start.minor
-            if rate and abs(vat) > TOLERANCE and rate_fits(start.minor, vat, rate) and about_tax:
-                return Split(
-                    net=_printed(start),
-                    vat=Finding(value=vat, source=Source.ARITHMETIC),
-                    rate=Finding(value=rate),
-                    rate_holds=True,
-                )
-    if any(rates):
-        return _from_rate_alone(total, rates)
-    clear = [figure for figure in starts if figure.clear]
-    firm = clear or [f for f in starts if f.is_net_or_total or f.minor != total]
-    reached = [gross for gross in grosses if any(sums.leads_to(f.minor, gross) for f in firm)]
-    if clear and not reached:
-        return Split(net=_printed(clear[-1]), mismatch=True)
-    is_exempt = rates == [0] or any(Tag.NO_TAX in line.label.tags for line in page.lines)
-    hides_tax = any(
-        not line.label.tags.isdisjoint((Tag.INCLUDING, Tag.CONTAINS)) for line in about_tax
-    )
-    if not is_exempt and (hides_tax or not reached):
-        return (
-            Split()
-            if hides_tax
-            else _from_items(sums, grosses, total, bool(about_tax) or any(sums.rates))
-        )
-    net = min(reached or [total], key=lambda g: not any(f.minor == g for f in starts))
-    stated = next((figure for figure in starts if figure.minor == net), None)
-    zero = Finding(value=0, source=Source.ARITHMETIC)
-    return Split(
-        net=_printed(stated) if stated else Finding(value=net, source=Source.ARITHMETIC),
-        vat=zero,
-        rate=zero,
-        adds_up=bool(reached),
-        rate_holds=True,
-    )
-
-
-def _from_items(sums: Sums, grosses: list[int], total: int, mentions_tax: bool) -> Split:
-    """No tax is printed, and the items add up. At a till, the cash shows that none was added."""
-    net = next((gross for gross in grosses if gross in sums.running_sums), None)
-    if net is None:
-        return Split()
-    tendered = {abs(cash.minor) for cash in sums.of(Role.CASH)}
-    is_paid = any(total + abs(change.minor) in tendered for change in sums.of(Role.CHANGE))
-    if is_paid and not mentions_tax:
-        zero = Finding(value=0, source=Source.ARITHMETIC)
-        return Split(net=evolve(zero, value=net), vat=zero, rate=zero, rate_holds=True)
-    zero = Finding(value=0, source=Source.ASSUMED, standing=Standing.DOUBTFUL)
-    return Split(net=evolve(zero, value=net), vat=zero, rate=zero)
-
-
-def _from_rate_alone(total: int, rates: list[int]) -> Split:
-    """ "Prices include 20% VAT" gives a best reading, but some items may be exempt."""
-    if len(rates) > 1:
-        return Split(several_rates=True)
-    net = (total * 20_000 + 10_000 + rates[0]) // (20_000 + 2 * rates[0])
-    return Split(
-        net=Finding(value=net, source=Source.ARITHMETIC, standing=Standing.DOUBTFUL),
-        vat=Finding(value=total - net, source=Source.ARITHMETIC, standing=Standing.DOUBTFUL),
-        rate=Finding(value=rates[0]),
-    )
-
-
-def _printed(figure: Figure) -> Finding[int]:
-    return Finding(value=figure.minor, line=figure.line)

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from .._layout.page import Line, Page
 from .._text.amounts import find_rates, to_basis_points
-from .._text.labels import Tag, read_label
+from .._text.labels import Tag
 from .._text.money import to_minor
 from .figures import entries, minor_of
 
@@ -17,6 +17,7 @@ _RATE_TOLERANCE_BPS = 10
 _HIGHEST_RATE = 3000
 _HEADING_REACH = 3
 _MOST_AMOUNTS = 5
+_TOTALS = (Tag.TOTAL, Tag.GRAND, Tag.DUE)
 _BARE_RATE = re.compile(r"(?<![\d.,])\d\d?(?:[.,]\d{1,3})?(?![\d.,])", re.ASCII)
 
 
@@ -36,11 +37,18 @@ def rate_fits(net: int, tax: int, rate: int) -> bool:
     return miss <= max(TOLERANCE * 10_000, abs(net) * _RATE_TOLERANCE_BPS)
 
 
+def is_likely_tax(net: int, tax: int) -> bool:
+    """Whether some country's rate could give it."""
+    return abs(tax) * 10_000 <= abs(net) * _HIGHEST_RATE
+
+
 def find_tax_tables(page: Page, decimals: int, page_rates: list[int]) -> list[list[TaxRow]]:
     tables: list[list[TaxRow]] = []
     reach = -1
+    is_past_total = False
     for line in page.lines:
         tags = line.label.tags
+        is_past_total = is_past_total or bool(line.amounts and not tags.isdisjoint(_TOTALS))
         # The heading may share its row with a total, to the right.
         if Tag.TAX in tags and len(line.amounts) <= (len(line.row.cells) > 3):
             is_of_items = Tag.COLUMN in tags and Tag.SUMMARY not in tags
@@ -50,10 +58,14 @@ def find_tax_tables(page: Page, decimals: int, page_rates: list[int]) -> list[li
             continue
         is_about_tax = names_tax or line.index <= reach or (line.rates and Tag.TAX in tags)
         # The last row of the items may sum their tax as well.
-        if not (is_about_tax or (Tag.TOTAL in tags and not line.label.off_topic)):
+        sums_items = Tag.TOTAL in tags and not line.label.off_topic
+        if not (is_about_tax or sums_items or (is_past_total and line.rates)):
             continue
-        row = _read_row(line, decimals, page_rates)
-        if row and (is_about_tax or (row.rate and row.tax)):
+        row = _read_row(page, line, decimals, page_rates)
+        # A row whose sums bear each other out needs no heading, or none in a language that we know.
+        if row and (
+            is_about_tax or (row.rate and row.tax and (sums_items or _proves_itself(row, line)))
+        ):
             follows = tables and line.index - tables[-1][-1].line <= _HEADING_REACH
             if follows and not tables[-1][-1].is_sum:
                 tables[-1].append(row)
@@ -63,8 +75,18 @@ def find_tax_tables(page: Page, decimals: int, page_rates: list[int]) -> list[li
     return tables
 
 
-def _read_row(line: Line, decimals: int, page_rates: list[int]) -> TaxRow | None:
-    first, *others = entries(line)
+def _proves_itself(row: TaxRow, line: Line) -> bool:
+    """Whether it has a rate, a base, a tax and their sum, and is not about a tip or a discount."""
+    is_whole = row.gross is not None and row.gross != row.base and len(line.amounts) > 2
+    return (
+        is_whole
+        and line.label.tags.isdisjoint((Tag.TIP, Tag.DISCOUNT, Tag.ASIDE))
+        and rate_fits(row.base or 0, row.tax, row.rate or 0)
+    )
+
+
+def _read_row(page: Page, line: Line, decimals: int, page_rates: list[int]) -> TaxRow | None:
+    first, *others = entries(page, line)
     # "Net 10.00  VAT 2.00  Gross 12.00" is read as three figures, by their own labels.
     amounts = first.amounts
     if len(amounts) < 2:
@@ -74,7 +96,7 @@ def _read_row(line: Line, decimals: int, page_rates: list[int]) -> TaxRow | None
     values += [value for value in split if value is not None]
     text = line.text[: amounts[-1].end] if others else line.text
     printed = find_rates(text)[:4]
-    is_sum = not printed and not read_label(text).tags.isdisjoint((Tag.TOTAL, Tag.GRAND))
+    is_sum = not printed and not page.read_label(text).tags.isdisjoint((Tag.TOTAL, Tag.GRAND))
     bare = [to_basis_points(number) for number in _BARE_RATE.findall(text)[:8]]
     rates = [rate for rate in printed or [*bare, *page_rates] if 0 < rate <= _HIGHEST_RATE]
     pairs = [(base, tax) for base, tax in permutations(values, 2) if 0 < abs(tax) < abs(base)]
@@ -101,7 +123,7 @@ def _read_row(line: Line, decimals: int, page_rates: list[int]) -> TaxRow | None
     plausible = [
         row(base, tax, printed[0] if printed else None)
         for base, tax in pairs
-        if abs(tax) * 10_000 <= abs(base) * _HIGHEST_RATE
+        if is_likely_tax(base, tax)
     ]
     is_only_pair = len(values) == 2 and plausible
     return next((f for f in plausible if f.gross), plausible[0] if is_only_pair else None)

@@ -1,101 +1,90 @@
 """Choosing the total: by its label, by the payment, and by the tax that it must contain."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from .._layout.page import Page
-from .._records import Finding, Source, Standing
+from .._records import Clue, Finding, Source, Standing, score_of
 from .figures import Figure, Role
+from .split import Split
 from .sums import TOTALS, Sums
-from .tax import Split, split_total, without_total
+from .tax import split_total, without_total
 from .tax_table import TOLERANCE
 
-_LABEL_WEIGHT = {
-    Role.GRAND: 4.0,
-    Role.TOTAL: 3.0,
-    Role.DUE: 3.0,
-    Role.PAID: 1.0,
-    Role.SUBTOTAL: 1.0,
-    Role.CASH: 0.2,
+_LABELS = {
+    Role.GRAND: Clue("labelled as the final total", 4),
+    Role.TOTAL: Clue("labelled as a total", 3),
+    Role.DUE: Clue("labelled as the sum to pay", 3),
 }
-_UNCLEAR = 0.45
-_REPEATED = 0.5
-_PAID_EXACTLY = 3.0
-_PAID_NEARLY = 2.0
-_ROUNDED_LATER = 3.5
-_TAX_AGREES = 3.0
+_MAY_BE_LABELLED = Clue("its label may mean the total", 1.5)
+_OTHER_LABEL = Clue("labelled as a payment or a subtotal", 1)
+_REPEATED = Clue("printed again on another labelled line", 0.5)
+_PAID = Clue("the payment comes to it", 3)
+_PAID_NEARLY = Clue("the payment comes to it, with a tip or a rounding", 2)
+_ONLY_PAID = Clue("it is what was paid", 1.5)
+_SUPERSEDED = Clue("a rounding, a tip or a discount leads from it to a later total", -3.5)
+_ONE_SECTION = Clue("it and another total make a later one", -4)
+_TAX_AGREES = Clue("the net sum and the tax agree with it", 3)
+_RATE_AGREES = Clue("the tax in it fits the rate", 1.5)
+_TO_THE_CENT = Clue("the parts make it exactly", 1.5)
+_SUBTOTAL_AGREES = Clue("the subtotal leads to it, with no tax", 2.25)
+
 _SMALLEST_COINS = (5, 10)
-_ONE_SECTION = 4.0
-_EXACT = 1.5
 _MOST_TRIED = 4
-_MOST_PAYMENTS = 6
+_MOST_SECTIONS = 6
 
 
 @frozen(kw_only=True)
 class _Candidate:
     minor: int
     figures: list[Figure]
-    payment: float
-    score: float
+    clues: tuple[Clue, ...]
+    split: Split = Split()
+
+    @property
+    def labelled(self) -> list[Figure]:
+        return [figure for figure in self.figures if figure.role in TOTALS]
+
+    @property
+    def is_paid(self) -> bool:
+        return any(clue in self.clues for clue in (_PAID, _PAID_NEARLY, _ONLY_PAID))
+
+    @property
+    def rank(self) -> tuple[bool, float, int]:
+        """A total of 0 is the last resort, and the later line wins a tie."""
+        last_line = max((figure.line for figure in self.figures), default=0)
+        return bool(self.minor), score_of(self.clues), last_line
 
 
 def find_total(page: Page, sums: Sums) -> tuple[Finding[int] | None, Split]:
-    payments = _payments(sums)
-    candidates = sorted(_candidates(sums, payments), key=lambda c: -c.score)[:_MOST_TRIED]
+    candidates = sorted(_candidates(sums), key=lambda c: c.rank[:2], reverse=True)[:_MOST_TRIED]
     if not candidates:
         return None, without_total(sums)
-    tried: list[tuple[tuple[float, int], _Candidate, Split]] = []
-    for candidate in candidates:
-        if not tried or candidate.score + _TAX_AGREES + 2 * _EXACT >= max(t[0][0] for t in tried):
-            split = split_total(page, sums, candidate.minor)
-            tried.append((_merit(candidate, split), candidate, split))
-    _, best, split = max(tried, key=lambda attempt: attempt[0])
-    labelled = [figure for figure in best.figures if figure.role in TOTALS]
-    shown = labelled or best.figures
+    best = _with_split(page, sums, candidates[0])
+    most_gained = score_of((_TAX_AGREES, _RATE_AGREES, _TO_THE_CENT))
+    for candidate in candidates[1:]:
+        if score_of(candidate.clues) + most_gained >= score_of(best.clues):
+            best = max(best, _with_split(page, sums, candidate), key=lambda c: c.rank)
+    shown = best.labelled or best.figures
     finding = Finding(
         value=best.minor,
         source=Source.DOCUMENT if shown else Source.ARITHMETIC,
-        standing=_standing(page, sums, best, split, payments),
+        standing=_standing(page, sums, best),
         line=shown[-1].line if shown else None,
+        clues=best.clues,
     )
-    return finding, split
+    if _has_rival(sums, best):
+        finding = finding.disputed("another total has no place in the sum")
+    elif _payment_objects(sums, best):
+        finding = finding.disputed("another sum was paid")
+    return finding, best.split
 
 
-def _merit(candidate: _Candidate, split: Split) -> tuple[float, int]:
-    is_taxed = bool(split.vat and split.vat.value)
-    agreement = _TAX_AGREES * split.confirmed * (1 if split.adds_up or is_taxed else 0)
-    last_line = max((figure.line for figure in candidate.figures), default=0)
-    agreement += _EXACT * (is_taxed and split.rate_holds)
-    agreement += _EXACT * (split.adds_up and split.is_exact)
-    return candidate.score + agreement * (1 if is_taxed else 0.5), last_line
-
-
-def _payments(sums: Sums) -> set[int]:
-    """Every sum that the payment lines can mean."""
-    tenders = [abs(f.minor) for f in sums.of(Role.CASH, Role.PAID)[-_MOST_PAYMENTS:] if f.minor]
-    advances = [abs(f.minor) for f in sums.of(Role.PREPAID)[-_MOST_PAYMENTS:] if f.minor]
-    balances = [f.minor for f in sums.of(Role.DUE)[-_MOST_PAYMENTS:]]
-    changes = [abs(f.minor) for f in sums.of(Role.CHANGE)[-2:] if f.minor]
-    given = {*tenders, sum(tenders), sum(set(tenders))} - {0}
-    paid = {tender - change for tender in given for change in changes}
-    paid |= (
-        {abs(f.minor) for f in sums.of(Role.PAID) if f.minor not in changes} if changes else given
-    )
-    if changes:
-        paid -= {tender for tender in given if tender - changes[0] in paid and len(given) == 1}
-    parts = {*given, *advances, sum(advances), *(g + sum(advances) for g in given)} - {0}
-    paid |= {part + sum(advances) for part in paid if advances}
-    paid |= {part + balance for part in parts for balance in balances if part != balance}
-    paid |= {part + balance for part in advances for balance in balances}
-    # Tills print "Balance" for the change.
-    paid |= {abs(f.minor) - b for f in sums.of(Role.CASH)[-2:] for b in balances if b < f.minor}
-    return {value for value in paid if value > 0}
-
-
-def _candidates(sums: Sums, payments: set[int]) -> list[_Candidate]:
+def _candidates(sums: Sums) -> Iterator[_Candidate]:
     by_value: dict[int, list[Figure]] = defaultdict(list)
-    for figure in sums.of(*_LABEL_WEIGHT):
+    for figure in sums.of(*TOTALS, Role.SUBTOTAL, Role.PAID, Role.CASH):
         is_payment = figure.role in (Role.CASH, Role.PAID)
         by_value[abs(figure.minor) if is_payment else figure.minor].append(figure)
     for cash in sums.of(Role.CASH, Role.PAID)[-2:]:
@@ -104,80 +93,104 @@ def _candidates(sums: Sums, payments: set[int]) -> list[_Candidate]:
                 by_value.setdefault(abs(cash.minor) - abs(change.minor), [])
     taxes = {figure.minor for figure in sums.of(Role.VAT)[-2:] if figure.minor}
     with_tax = {f.minor + tax for f in sums.of(Role.SUBTOTAL, Role.NET)[-2:] for tax in taxes}
-    for minor in with_tax & sums.printed:  # Its label may be illegible.
+    with_tax |= {
+        sum((row.base or 0) + row.tax for row in table if not row.is_sum) for table in sums.tables
+    }
+    for minor in sorted(with_tax & sums.printed):  # Its label may be illegible.
         by_value.setdefault(minor, [])
     last_lines = {f.minor: f.line for f in sorted(sums.of(*TOTALS), key=lambda f: f.line)}
-    roundings = [
-        (f.line, step) for f in sums.of(Role.ROUNDING)[-2:] for step in (f.minor, -f.minor)
-    ]
-    sections = {f.minor for f in sums.of(Role.TOTAL, Role.GRAND)[-_MOST_PAYMENTS:] if f.minor}
-    candidates = []
     for minor, figures in by_value.items():
-        weights = [_LABEL_WEIGHT[f.role] * (1 if f.clear else _UNCLEAR) for f in figures]
-        lines = {figure.line for figure in figures if figure.role is not Role.CASH}
-        payment = _payment_weight(sums, abs(minor), payments)
-        score = max(weights, default=0) + _REPEATED * (len(lines) > 1)
-        own_line = last_lines.get(minor, 0)
-        if any(
-            step and last_lines.get(minor + step, 0) > max(at, own_line) for at, step in roundings
-        ):
-            score -= _ROUNDED_LATER
-        # A payment is no witness for itself.
-        score += (
-            payment if any(f.role in (*TOTALS, Role.SUBTOTAL) for f in figures) else payment / 2
+        clues = (*_label_clues(figures), *_payment_clues(sums, abs(minor), figures))
+        yield _Candidate(
+            minor=minor, figures=figures, clues=(*clues, *_objections(sums, minor, last_lines))
         )
-        if any(
-            last_lines.get(minor + other, 0) > own_line > 0 for other in sections if other != minor
-        ):
-            score -= _ONE_SECTION
-        if not figures and minor in sums.printed:
-            score += _UNCLEAR
-        if not minor:
-            score = min(score, _UNCLEAR)
-        candidates.append(_Candidate(minor=minor, figures=figures, payment=payment, score=score))
-    return candidates
 
 
-def _payment_weight(sums: Sums, total: int, payments: set[int]) -> float:
-    if total in payments:
-        return _PAID_EXACTLY
+def _label_clues(figures: list[Figure]) -> Iterator[Clue]:
+    if clear := [_LABELS[f.role] for f in figures if f.clear and f.role in TOTALS]:
+        yield max(clear, key=lambda clue: clue.weight)
+    elif any(figure.role in TOTALS for figure in figures):
+        yield _MAY_BE_LABELLED
+    elif any(figure.clear and figure.role is not Role.CASH for figure in figures):
+        yield _OTHER_LABEL
+    if len({figure.line for figure in figures if figure.role is not Role.CASH}) > 1:
+        yield _REPEATED
+
+
+def _payment_clues(sums: Sums, total: int, figures: list[Figure]) -> Iterator[Clue]:
     nearby = {total + step for step in (*sums.roundings, *sums.tips)}
     if sums.of(Role.CASH) and len(sums.roundings) == 1:
         nearby |= {(total + coin // 2) // coin * coin for coin in _SMALLEST_COINS}
-    return 0 if payments.isdisjoint(nearby) else _PAID_NEARLY
+    if sums.payments.isdisjoint(nearby | {total}):
+        return
+    if not any(figure.role in (*TOTALS, Role.SUBTOTAL) for figure in figures):
+        yield _ONLY_PAID  # Its payment is not also a second clue.
+    else:
+        yield _PAID if total in sums.payments else _PAID_NEARLY
 
 
-def _standing(
-    page: Page, sums: Sums, best: _Candidate, split: Split, payments: set[int]
-) -> Standing:
-    if _has_rival(sums, best, split) or _payment_objects(sums, best, payments):
-        return Standing.DISPUTED
-    labelled = [figure for figure in best.figures if figure.role in TOTALS]
+def _objections(sums: Sums, minor: int, last_lines: dict[int, int]) -> Iterator[Clue]:
+    """`last_lines` gives the line on which each total is printed last."""
+    own = last_lines.get(minor, 0)
+    steps = [(f.line, step) for f in sums.of(Role.ROUNDING)[-2:] for step in (f.minor, -f.minor)]
+    steps += [(f.line, f.minor) for f in sums.of(Role.TIP)[-2:] if f.line > own > 0]
+    steps += [
+        (f.line, -abs(f.minor))
+        for f in sums.of(Role.DISCOUNT)[-2:]
+        if f.line > own > 0 and not sums.of(Role.VAT)
+    ]
+    if any(step and last_lines.get(minor + step, 0) > max(at, own) for at, step in steps):
+        yield _SUPERSEDED
+    sections = {f.minor for f in sums.of(Role.TOTAL, Role.GRAND)[-_MOST_SECTIONS:]} - {0, minor}
+    if any(last_lines.get(minor + other, 0) > own > 0 for other in sections):
+        yield _ONE_SECTION
+
+
+def _with_split(page: Page, sums: Sums, candidate: _Candidate) -> _Candidate:
+    split = split_total(page, sums, candidate.minor)
+    checks = {
+        _TAX_AGREES: split.is_taxed and split.confirmed,
+        _RATE_AGREES: split.is_taxed and split.rate_holds,
+        _TO_THE_CENT: split.is_taxed and split.adds_up and split.is_exact,
+        _SUBTOTAL_AGREES: not split.is_taxed and split.adds_up,
+    }
+    passed = (clue for clue, holds in checks.items() if holds)
+    return evolve(candidate, split=split, clues=(*candidate.clues, *passed))
+
+
+def _standing(page: Page, sums: Sums, best: _Candidate) -> Standing:
+    """A total needs two independent clues, or a clear label in text that no OCR has read."""
+    split, labelled = best.split, best.labelled
     is_clear = any(figure.clear for figure in labelled)
-    is_taxed = bool(split.vat and split.vat.value)
-    if split.adds_up and (is_clear or (labelled and (is_taxed or best.payment))):
-        return Standing.CONFIRMED
+    is_summed = split.adds_up and (split.is_taxed or is_clear)
     if not labelled:
-        is_proven = best.payment and split.adds_up and is_taxed and not sums.of(*TOTALS)
+        is_only = not any(figure.clear for figure in sums.of(*TOTALS))
+        is_proven = is_summed and is_only and best.is_paid
         return Standing.CONFIRMED if is_proven else Standing.DOUBTFUL
-    is_repeated = len({figure.line for figure in best.figures}) > 1
+    if is_summed or (split.adds_up and best.is_paid):
+        return Standing.CONFIRMED
+    is_seconded = (
+        len({figure.line for figure in best.figures}) > 1
+        or _TAX_AGREES in best.clues
+        or best.minor in sums.running_sums
+    )
     # One reading by OCR is never enough for a sum of money.
-    is_trusted = (is_clear and (is_repeated or not page.is_ocr)) or best.payment
+    is_trusted = best.is_paid or (is_clear and (is_seconded or not page.is_ocr))
     return Standing.GIVEN if is_trusted else Standing.DOUBTFUL
 
 
-def _payment_objects(sums: Sums, best: _Candidate, payments: set[int]) -> bool:
+def _payment_objects(sums: Sums, best: _Candidate) -> bool:
     stated = [f for f in sums.of(Role.CASH, Role.PAID) if f.clear and f.minor]
-    if best.payment or not stated:
+    if best.is_paid or not stated:
         return False
     is_handed_over = all(f.role is Role.CASH and abs(f.minor) > best.minor for f in stated)
     return not is_handed_over or bool(sums.of(Role.CHANGE))
 
 
-def _has_rival(sums: Sums, best: _Candidate, split: Split) -> bool:
+def _has_rival(sums: Sums, best: _Candidate) -> bool:
     """Whether another clearly labelled total has no place in the sum."""
-    total = best.minor
-    line = max((f.line for f in best.figures if f.role in TOTALS), default=0)
+    total, split = best.minor, best.split
+    line = max((f.line for f in best.labelled), default=0)
     net = split.net.value if split.net else total
     rows = [row for table in sums.tables for row in table]
     parts = {0, net, split.vat.value if split.vat else 0}

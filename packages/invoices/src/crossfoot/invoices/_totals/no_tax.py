@@ -1,0 +1,105 @@
+"""The net sum and the tax of a page that prints no amount of tax."""
+
+import re
+
+from attrs import evolve
+
+from .._layout.page import Line, Page
+from .._records import Clue, Finding, Source, Standing
+from .._text.labels import Tag
+from .figures import Role
+from .split import Split
+from .sums import MOST_TRIED, Sums
+from .tax_table import TOLERANCE, rate_fits
+
+_IDENTIFIER = re.compile(r"\d{4}")
+_EXPLAINS_A_RATE = (Tag.DISCOUNT, Tag.CHARGE, Tag.TIP, Tag.ASIDE)
+
+
+def split_without_tax(page: Page, sums: Sums, total: int) -> Split:
+    """A tax of 0 needs evidence too, since a line about tax may be illegible or in odd words."""
+    about_tax = [line for line in page.lines if Tag.TAX in line.label.tags]
+    starts = sums.of(Role.SUBTOTAL, Role.NET)[-MOST_TRIED:]
+    for start in reversed(starts if about_tax else ()):
+        vat = total - start.minor
+        for rate in sums.rates:
+            if rate and abs(vat) > TOLERANCE and rate_fits(start.minor, vat, rate):
+                clues = (Clue("the rate of the net sum makes up the total", 1),)
+                return Split(
+                    net=start.finding(),
+                    vat=Finding(value=vat, source=Source.ARITHMETIC, clues=clues),
+                    rate=Finding(value=rate, clues=clues),
+                    rate_holds=True,
+                )
+    rates = list(dict.fromkeys(rate for line in about_tax for rate in line.rates))
+    if any(rates):
+        is_included = any(line.rates and Tag.INCLUDING in line.label.tags for line in about_tax)
+        is_one_item = len(sums.items) < 2 and sums.printed <= {0, total}
+        return _from_rate_alone(
+            total, rates, is_sure=is_included and is_one_item and sums.where.is_till
+        )
+    grosses = [total - tip - rounding for tip in sums.tips for rounding in sums.roundings]
+    clear = [figure for figure in starts if figure.clear]
+    earlier = [f for f in sums.of(Role.TOTAL)[-MOST_TRIED:] if f.clear and f.minor != total]
+    firm = clear or [*earlier, *(f for f in starts if f.is_net_or_total or f.minor != total)]
+    reached = [gross for gross in grosses if any(sums.leads_to(f.minor, gross) for f in firm)]
+    if clear and not reached:
+        return Split(net=clear[-1].finding(), mismatch=True)
+    value = min(reached or [total], key=lambda gross: all(f.minor != gross for f in starts))
+    stated = next((figure.finding() for figure in starts if figure.minor == value), None)
+    net = stated or Finding(value=value, source=Source.ARITHMETIC)
+    if rates == [0] or any(Tag.NO_TAX in line.label.tags for line in page.lines):
+        return untaxed(net, "the page says that no tax is charged", adds_up=bool(reached))
+    if any(not line.label.tags.isdisjoint((Tag.INCLUDING, Tag.CONTAINS)) for line in about_tax):
+        return Split()
+    may_hide_tax = any(map(_may_be_about_tax, page.lines[sums.first_sum :]))
+    if reached:
+        split = untaxed(net, "the subtotal leads to the total, with no tax", adds_up=True)
+        return _assumed(split) if may_hide_tax else split
+    items = next((gross for gross in grosses if gross in sums.running_sums), None)
+    if items is None:
+        return Split()
+    split = untaxed(evolve(net, value=items), "the items and the payment both make the total")
+    is_paid = sums.where.is_till and total in sums.payments
+    return split if is_paid and not may_hide_tax and not any(sums.rates) else _assumed(split)
+
+
+def untaxed(net: Finding[int], why: str, *, adds_up: bool = False) -> Split:
+    clues = (Clue(why, 1),)
+    zero = Finding(value=0, source=Source.ARITHMETIC, clues=clues)
+    return Split(
+        net=evolve(net, clues=clues), vat=zero, rate=zero, adds_up=adds_up, rate_holds=True
+    )
+
+
+def _assumed(split: Split) -> Split:
+    zero = Finding(value=0, source=Source.ASSUMED, standing=Standing.DOUBTFUL)
+    net = evolve(zero, value=split.net.value) if split.net else None
+    return Split(net=net, vat=zero, rate=zero, adds_up=split.adds_up)
+
+
+def _may_be_about_tax(line: Line) -> bool:
+    tags = line.label.tags
+    if Tag.TAX in tags:
+        return (
+            tags.isdisjoint((Tag.TAX_ID, Tag.NUMBER, Tag.REGISTRATION))
+            and line.label.unknown <= 1
+            and not _IDENTIFIER.search(line.text)
+        )
+    return bool(line.amounts) and any(line.rates) and tags.isdisjoint(_EXPLAINS_A_RATE)
+
+
+def _from_rate_alone(total: int, rates: list[int], *, is_sure: bool) -> Split:
+    """The best reading of "Prices include 20% VAT". Of several items, some may be exempt."""
+    if len(rates) > 1:
+        return Split(several_rates=True)
+    net = (total * 20_000 + 10_000 + rates[0]) // (20_000 + 2 * rates[0])
+    worked_out = Finding(
+        value=net,
+        source=Source.ARITHMETIC,
+        standing=Standing.GIVEN if is_sure else Standing.DOUBTFUL,
+        clues=(Clue("the total includes tax at the printed rate", 1),),
+    )
+    return Split(
+        net=worked_out, vat=evolve(worked_out, value=total - net), rate=Finding(value=rates[0])
+    )

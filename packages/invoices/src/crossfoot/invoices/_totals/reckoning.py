@@ -1,0 +1,88 @@
+"""A page's money: its currency, its total and its tax, and which way it goes."""
+
+from attrs import frozen
+
+from .._fields.currency import find_currency, has_unknown_currency, tied_to_total
+from .._layout.page import Line, Page, lone_mark, with_three_places
+from .._layout.whereabouts import Whereabouts
+from .._records import Finding
+from .._text.labels import Tag
+from .._text.money import countries_using, decimals_of, has_cents
+from .._text.places import decimal_mark_in
+from .figures import Role
+from .split import Split
+from .sums import TOTALS, Sums, find_sums
+from .total import find_total
+
+_CREDITS = (Tag.CREDIT, Tag.CREDIT_MARK, Tag.OWED_BACK)
+
+
+@frozen(kw_only=True)
+class Reckoning:
+    page: Page
+    """With its amounts as the currency and the country have them read."""
+    currency: Finding[str] | None
+    total: Finding[int] | None
+    split: Split
+    sums: Sums
+    is_unsupported: bool
+    """The sums are in something that is no ISO currency."""
+    is_refund: bool
+
+
+def read_money(page: Page, where: Whereabouts) -> Reckoning:
+    is_unsupported = not page.marks and has_unknown_currency(page)
+    currency = None if is_unsupported else find_currency(page, where)
+    code = currency.value if currency else None
+    point = _point_before_three_digits(page, code, where)
+    if point:
+        page = with_three_places(page, point)
+    sums = find_sums(page, code, decimals_of(code), where)
+    total, split = find_total(page, sums)
+    if total and point:
+        total = total.disputed("its three last digits may be decimals or thousands")
+    if currency and any(figure.clear and figure.role in TOTALS for figure in sums.foreign):
+        currency = currency.disputed("another total is in another currency")
+    return Reckoning(
+        page=page,
+        currency=currency and tied_to_total(currency, total, page, where),
+        total=total,
+        split=split,
+        sums=sums,
+        is_unsupported=is_unsupported,
+        is_refund=_is_refund(page, sums),
+    )
+
+
+def _point_before_three_digits(page: Page, currency: str | None, where: Whereabouts) -> str | None:
+    """The mark of "$135.000", where that is the decimal mark, as on a bill for fuel."""
+    if not currency or not has_cents(currency) or not (mark := lone_mark(page)):
+        return None
+    is_english = page.languages == {"en"}
+    usual = {decimal_mark_in(country) for country in where.seller or countries_using(currency)}
+    if mark == ".":
+        return mark if "." in usual or (is_english and not usual) else None
+    return mark if not is_english and "." not in usual else None
+
+
+def _is_refund(page: Page, sums: Sums) -> bool:
+    """Whether money goes back to the buyer, even if the total is printed without a sign."""
+    if any(figure.minor < 0 for figure in sums.of(Role.GRAND, Role.DUE) if figure.clear):
+        return True
+    totals = {figure.line for figure in sums.of(*TOTALS) if figure.minor}
+    for line in page.lines:
+        tags = line.label.tags
+        if tags.isdisjoint(_CREDITS):
+            continue
+        if line.index in totals or _says_refund(line):
+            return True
+    return False
+
+
+def _says_refund(line: Line) -> bool:
+    label = line.label
+    if line.amounts and not line.amounts[-1].value:
+        return False
+    if Tag.CREDIT in label.tags:
+        return bool(line.amounts) and not label.unknown
+    return Tag.CONDITION not in label.tags and Tag.OWED_BACK in label.tags
