@@ -1,5 +1,6 @@
 """Invoice fixtures: a document, and beside it a JSON file of what to expect."""
 
+import glob
 import json
 import re
 from collections import defaultdict
@@ -8,7 +9,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
 from crossfoot.core import (
     MIB,
@@ -18,9 +19,8 @@ from crossfoot.core import (
     TextOrigin,
     digest,
     read_json,
+    replace_file,
     structure,
-    write_private,
-    writing,
 )
 from crossfoot.documents import Document
 from crossfoot.invoices import (
@@ -58,6 +58,8 @@ class Recording:
     model: ModelIdentity
     request_sha256: str
     reply: ChatReply
+    settings: dict[str, Any] = field(factory=dict)
+    """Those of the profile that it was asked with, and its prompt, unless they were the defaults."""
 
 
 @frozen(kw_only=True)
@@ -74,7 +76,10 @@ class Fixture:
     def answer(self, document: Document) -> Answer | None:
         """The recorded answer, unless it was given for another document or request."""
         if self.recorded:
-            is_stale = self.recorded.request_sha256 != request_hash(document, clairic=False)
+            asked = request_hash(
+                document, clairic=False, prompt=self.recorded.settings.get("prompt")
+            )
+            is_stale = self.recorded.request_sha256 != asked
         else:
             tie = self.clairic_request_sha256
             is_stale = bool(self.clairic and tie and tie != request_hash(document, clairic=True))
@@ -86,20 +91,21 @@ class Fixture:
         return parse_reply(self.recorded.reply) if self.recorded else self.clairic
 
 
-def request_hash(document: Document, *, clairic: bool) -> str:
+def request_hash(document: Document, *, clairic: bool, prompt: str | None = None) -> str:
     # OCR can differ by a letter from one processor to another, so a scan stands for its text.
     text = document.sha256 if document.text.origin is TextOrigin.OCR else document.text.text
     if clairic:
         return digest(clairic_request(text))
-    request = chat_request(text)
+    request = chat_request(text, prompt)
     messages = [message.content for message in request.messages]
     return digest([messages, json.dumps(request.schema), request.sampling, request.output_tokens])
 
 
 def load_fixtures(folder: Path) -> tuple[list[Fixture], list[BrokenFixture]]:
+    """The fixtures in a folder and its subfolders, each named by its path without a suffix."""
     by_name: dict[str, list[Path]] = defaultdict(list)
     for path in files_in(folder, (*DOCUMENT_SUFFIXES, ".json")):
-        by_name[path.stem].append(path)
+        by_name[path.relative_to(folder).with_suffix("").as_posix()].append(path)
     if not by_name:
         raise InputError(f"{folder}: no fixtures; each is a document and a .json of the same name")
     fixtures, broken = [], []
@@ -115,7 +121,8 @@ def locate(path: Path) -> tuple[Path, Path]:
     """The document and the JSON file of a fixture that is named by either, or by their stem."""
     suffixes = (*DOCUMENT_SUFFIXES, ".json")
     name = path.stem if path.suffix.lower() in suffixes else path.name
-    paths = [found for found in files_in(path.parent, suffixes) if found.stem == name]
+    beside = path.parent.glob(f"{glob.escape(name)}.*")
+    paths = sorted(p for p in beside if p.stem == name and p.suffix.lower() in suffixes)
     if not paths:
         raise InputError(f"{path}: no such fixture")
     has_json = any(found.suffix.lower() == ".json" for found in paths)
@@ -132,13 +139,8 @@ def read_keys(path: Path) -> dict[str, Any]:
 
 def add_keys(path: Path, keys: dict[str, Any]) -> None:
     """Set some keys of a fixture's JSON, and keep all the others."""
-    path = path.resolve()
-    mode = path.stat().st_mode if path.exists() else None
-    data = (read_keys(path) if mode else {}) | keys
-    write_private(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
-    if mode:
-        with writing(path):
-            path.chmod(mode)
+    data = (read_keys(path) if path.exists() else {}) | keys
+    replace_file(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
 
 
 def _pair(paths: list[Path]) -> tuple[Path, Path]:
@@ -178,7 +180,7 @@ def _load(name: str, document: Path, path: Path) -> Fixture:
     return Fixture(
         name=name,
         document=document,
-        expected={field: _expectation(field, want, path) for field, want in expected.items()},
+        expected={key: _expectation(key, want, path) for key, want in expected.items()},
         expect_review=review,
         expect_reasons=reasons,
         recorded=recorded,
@@ -187,23 +189,23 @@ def _load(name: str, document: Path, path: Path) -> Fixture:
     )
 
 
-def _expectation(field: str, want: object, path: Path) -> Any:
+def _expectation(name: str, want: object, path: Path) -> Any:
     if isinstance(want, list) and want and not any(isinstance(one, list) for one in want):
-        return [_expectation(field, one, path) for one in want]
+        return [_expectation(name, one, path) for one in want]
     if want is None:
         return None
     if isinstance(want, str):
         want = want.strip()
-    if field.endswith(("_minor", "_bps")):
+    if name.endswith(("_minor", "_bps")):
         if type(want) is int or (isinstance(want, str) and re.fullmatch("-?[0-9]{1,18}", want)):
             return int(want)
-        problem = "a whole number of " + ("basis points" if "bps" in field else "minor units")
-    elif field == "issue_date":
+        problem = "a whole number of " + ("basis points" if "bps" in name else "minor units")
+    elif name == "issue_date":
         dates = find_dates(want) if isinstance(want, str) else []
         if len(dates) == 1 and len(dates[0].readings) == 1:
             return dates[0].readings.pop().isoformat()
         problem = "a date as YYYY-MM-DD"
-    elif field == "currency":
+    elif name == "currency":
         if isinstance(want, str) and re.fullmatch("[A-Za-z]{3}", want):
             return want.upper()
         problem = "an ISO code such as EUR"
@@ -211,7 +213,7 @@ def _expectation(field: str, want: object, path: Path) -> Any:
         return str(want)
     else:
         problem = "text"
-    raise InputError(f"{path}: `{field}` must be {problem}, not {json.dumps(want)[:60]}")
+    raise InputError(f"{path}: `{name}` must be {problem}, not {json.dumps(want)[:60]}")
 
 
 def _refuse_unknown(names: Iterable[str], known: tuple[str, ...], what: str) -> None:

@@ -18,6 +18,7 @@ from .._text.money import (
     is_wordlike,
     was_tender,
 )
+from .._text.places import sign_in
 from .._totals.figures import Role, roles_of
 
 _FINAL = (Role.GRAND, Role.TOTAL, Role.DUE)
@@ -82,7 +83,9 @@ def read_mark(mark: str, page: Page, where: Whereabouts) -> Finding[str]:
         return local.disputed(f"the page names another kind of {mark}")
     if where.is_till or mentioned:
         return local
-    abroad = {currency_in(country) for country in where.abroad} - {local.value}
+    # A buyer who writes "HK$" at home does not take a bare "$" for that.
+    alike = (country for country in where.abroad if "$" not in (sign_in(country) or "")[1:])
+    abroad = {currency_in(country) for country in alike} - {local.value}
     may_export = _EXPORT_CURRENCY in meanings and local.value != _EXPORT_CURRENCY
     if abroad.isdisjoint(meanings) and not may_export:
         return local
@@ -105,13 +108,11 @@ def tied_to_total(
         return found
     if (local := _local(where)) is not None:
         is_tied = (
-            local.value == found.value or len(priced) > 2 or (not priced and _heads_a_column(page))
+            local.value == found.value or len(priced) > 2 or (not priced and _stands_alone(page))
         )
     else:
         is_tied = (
-            len(priced) > 1
-            or _heads_a_column(page)
-            or any(not mark.isalpha() for mark in page.marks)
+            len(priced) > 1 or _stands_alone(page) or any(not mark.isalpha() for mark in page.marks)
         )
     return found if is_tied else found.disputed("it does not stand by the total")
 
@@ -141,20 +142,26 @@ def _stated(page: Page, *, on_totals: bool) -> dict[str, int]:
         mark: line.index
         for line in page.lines
         if (Tag.CURRENCY in line.label.tags and Tag.CONDITION not in line.label.tags)
-        or (on_totals and _is_total(line))
+        or (on_totals and (_is_total(line) or _heads_amounts(line)))
         for mark in (*find_marks(line.text), *find_named_currencies(line.text))
         # "ALL PRICES IN EUR" is not about Albanian lek.
         if not (is_wordlike(mark) and line.text.startswith(mark))
     }
 
 
-def _heads_a_column(page: Page) -> bool:
-    """Whether a currency stands in a heading such as "Amount (SGD)", or alone over the prices."""
-    headings = (line for line in page.lines if line.label.names_a_currency and not line.has_digits)
-    return any(
-        not line.label.unknown or line.label.has_sum_word or Tag.COLUMN in line.label.tags
-        for line in headings
+def _heads_amounts(line: Line) -> bool:
+    """Whether it is a heading such as "Amount (SGD)"."""
+    label = line.label
+    is_heading = (
+        not label.tags.isdisjoint((Tag.COLUMN, Tag.AMOUNT, Tag.TOTAL)) and not line.has_digits
     )
+    return is_heading and label.names_a_currency and 2 * label.unknown < len(label.phrases)
+
+
+def _stands_alone(page: Page) -> bool:
+    """Whether a currency has a line to itself, as tills print it over their prices."""
+    labels = (line.label for line in page.lines if not line.has_digits)
+    return any(label.names_a_currency and not label.unknown for label in labels)
 
 
 def _by_country_alone(where: Whereabouts) -> Finding[str] | None:

@@ -65,12 +65,18 @@ def is_till_receipt(page: Page, parties: Parties) -> bool:
         for line in page.lines
     )
     if not _TIME.search(page.text):
-        return has_staff > 1 and not parties.buyer
+        return not parties.buyer and (
+            has_staff > 1 or (Tag.CARD in paid and not _is_titled_invoice(page))
+        )
     if Tag.CARD in paid:
         return True
-    if any(Tag.INVOICE in title.tags for title in _titles(page)):
+    if _is_titled_invoice(page):
         return bool(has_staff) and len(parties.buyer) < _SHORTEST_ADDRESS
     return bool(has_staff) or len(parties.buyer) < _SHORTEST_ADDRESS
+
+
+def _is_titled_invoice(page: Page) -> bool:
+    return any(Tag.INVOICE in title.tags for title in _titles(page))
 
 
 def _titles(page: Page) -> list[_Title]:

@@ -20,6 +20,7 @@ _MAY_BE_MONEY = re.compile(r"[.,'’:．，٫] ?[\d–-]|\d[⁰¹²³⁴-⁹]")
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[.,]\d{3})+(?![\d%]|[.,]\d| %)")
 _RAISED_CENTS = re.compile(r"\d[.,]?[⁰¹²³⁴-⁹]{2}")
 _DECIMALS = re.compile(r"\d([.,])\d\d(\d?)(?![\d%]|[.,]\d| %)")
+_LAST_DECIMALS = re.compile(r"\d[.,]\d\d(\d?)[^\d%\n]{0,5}$", re.MULTILINE)
 _SIGN = re.compile(r"[$£¥￥円元฿₠-₿]|zł")
 _HEADINGS = (Tag.CURRENCY, Tag.COLUMN)
 _ALIGNED = 0.01
@@ -140,10 +141,12 @@ def read_page(document: DocumentText) -> Page:
     usual = Counter(marks).most_common(1)
     decimals = decimals_of(currencies_of(usual[0][0])[0] if usual else None)
     # Where sums have no decimals, as in yen or rupiah, a bare whole number may be money too.
-    places = [bool(third) for _, third in _DECIMALS.findall(text)]
+    places = [bool(third) for third in _LAST_DECIMALS.findall(text)]
     is_rounded = decimals == 2 and 2 * sum(places) > len(places)
     point = _decimal_mark(text) if decimals == 2 and not is_rounded else None
-    whole = not decimals or ((is_rounded or not places) and not _RAISED_CENTS.search(text))
+    whole = not decimals or (
+        (is_rounded or not _DECIMALS.search(text)) and not _RAISED_CENTS.search(text)
+    )
     lines = [
         Line(index, row, printed, *_parse(printed, shown, decimals, point, whole))
         for index, (row, printed) in enumerate(zip(rows, texts, strict=True))

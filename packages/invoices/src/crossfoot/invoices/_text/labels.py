@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from enum import StrEnum, auto
 from functools import cache, lru_cache
@@ -179,11 +179,16 @@ def languages_shown(lines: Iterable[str]) -> frozenset[str]:
 
     So "base" is a tax base on a French page, and part of a pizza on an English one.
     """
-    letters: Counter[str] = Counter()
-    for key in set().union(*map(_foreign_phrases, lines)):
-        for language in languages():
-            letters[language] += (len(key) - 1) * (key in _phrases(language))
-    return frozenset({"en", *(code for code, count in letters.items() if count >= _SHOWS)})
+    shown = {"en"}
+    keys = set[str]().union(*map(_foreign_phrases, lines))
+    while keys:  # A word that two languages share goes to the one with more words on the page.
+        known = {code: keys & _phrases(code).keys() for code in languages()}
+        letters = {code: sum(len(key) - 1 for key in each) for code, each in known.items()}
+        if letters[best := max(letters, key=letters.__getitem__)] < _SHOWS:
+            break
+        shown.add(best)
+        keys -= known[best]
+    return frozenset(shown)
 
 
 @remembered

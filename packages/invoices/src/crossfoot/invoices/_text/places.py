@@ -15,6 +15,7 @@ from .._data import data_table, tables_in
 from .._records import Clue, score_of
 from .amounts import to_basis_points
 from .labels import words_of
+from .money import currency_in
 
 _PROOF = Clue("a postcode or registration that only this country has", 4)
 _NAME = Clue("the country's name", 4)
@@ -123,11 +124,12 @@ def country_clues(
     """The clues to each country. Names of places do not count `elsewhere`, as among the items."""
     texts = [detail[:_LONGEST_DETAIL] for detail in islice(details, _MOST_DETAILS)]
     others = [detail[:_LONGEST_DETAIL] for detail in islice(elsewhere, _MOST_DETAILS)]
-    found: dict[str, dict[Clue, None]] = defaultdict(dict)
-    named = (pair for text in texts for pair in _places_in(text, frozenset(languages)))
+    found: dict[str, list[Clue]] = defaultdict(list)
+    named = {pair: None for text in texts for pair in _places_in(text, frozenset(languages))}
     for country, clue in (*named, *_codes_in("\n".join(texts + others), languages)):
-        found[country][clue] = None
-    return {country: list(clues) for country, clues in found.items()}
+        if clue is _HINT or clue not in found[country]:
+            found[country].append(clue)
+    return dict(found)
 
 
 def _places_in(text: str, languages: frozenset[str]) -> Iterator[tuple[str, Clue]]:
@@ -223,6 +225,18 @@ def decimal_mark_in(country: str) -> str | None:
 
     try:
         return get_decimal_symbol(_locale_of(country))
+    except (UnknownLocaleError, ValueError):
+        return None
+
+
+@lru_cache(maxsize=512)
+def sign_in(country: str) -> str | None:
+    """How a country writes its own currency: "$" in Canada, but "HK$" in Hong Kong."""
+    from babel import UnknownLocaleError
+    from babel.numbers import get_currency_symbol
+
+    try:
+        return get_currency_symbol(currency_in(country) or "", _locale_of(country))
     except (UnknownLocaleError, ValueError):
         return None
 

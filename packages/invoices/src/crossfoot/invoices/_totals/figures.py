@@ -17,6 +17,8 @@ _COUNT = re.compile(r"\b\d{1,3} ?[^\W\d_]+(?:\(s\))?|\([^\W\d_]+ [\d.]+\)")
 _LONGEST_LABEL = 120
 _LONGEST_RUN = 24
 _MOST_AMOUNTS = 8
+_LARGEST_WHOLE_ROUNDING = 1000
+"""In a currency without cents."""
 _WHOLE = (Tag.TOTAL, Tag.GRAND, Tag.DUE, Tag.SUBTOTAL, Tag.AMOUNT, Tag.GROSS)
 
 
@@ -136,7 +138,9 @@ def find_figures(page: Page, decimals: int, *, skip: frozenset[int] = frozenset(
             roles = roles_of(label)
             if minor is None:
                 continue
-            if roles == (Role.ROUNDING,) and abs(minor) >= max(10**decimals, 100):
+            if roles == (Role.ROUNDING,) and abs(amount.value) >= (
+                1 if amount.point else _LARGEST_WHOLE_ROUNDING
+            ):
                 roles = (Role.GRAND,)  # The rounded sum, not the difference.
             clear = len(roles) == 1 and label.off_topic <= (roles == (Role.VAT,) and bool(rates))
             is_either = roles == (Role.NET, Role.TOTAL) and not label.off_topic

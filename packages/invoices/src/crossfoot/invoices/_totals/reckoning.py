@@ -74,7 +74,7 @@ def _is_refund(page: Page, sums: Sums) -> bool:
         tags = line.label.tags
         if tags.isdisjoint(_CREDITS):
             continue
-        if line.index in totals or _says_refund(line):
+        if (line.index in totals and line.label.has_sum_word) or _says_refund(line):
             return True
     return False
 

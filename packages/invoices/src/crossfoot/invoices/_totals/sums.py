@@ -1,7 +1,7 @@
 """All the figures of a page, indexed for the questions that the cross-checks ask."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 
 from attrs import frozen
@@ -33,6 +33,8 @@ class Sums:
     """Every amount on the page, labelled or not."""
     running_sums: frozenset[int]
     """What the last amounts of the items come to, counting upwards."""
+    carried: set[int]
+    """The printed amounts that a subtotal and the lines under it come to, whatever their words."""
     rates: list[int]
     """Every percentage that may be a tax rate, those on a line about tax first."""
     adjustments: frozenset[int]
@@ -85,6 +87,7 @@ def find_sums(page: Page, currency: str | None, decimals: int, where: Whereabout
     taxes = in_tables | {figure.line for figure in by_role[Role.VAT] if figure.clear}
     items = [line for line in page.lines[:first_sum] if line.amounts and line.index not in taxes]
     prices = [minor_of(line.amounts[-1], decimals) or 0 for line in reversed(items)]
+    starts = by_role[Role.NET][-2:] + by_role[Role.SUBTOTAL][-2:]
     roundings = [figure.minor for figure in by_role[Role.ROUNDING][-2:]]
     return Sums(
         by_role={role: by_role[role][-_MOST_OF_A_ROLE:] for role in Role},
@@ -94,6 +97,7 @@ def find_sums(page: Page, currency: str | None, decimals: int, where: Whereabout
             minor_of(amount, decimals) or 0 for line in page.lines for amount in line.amounts
         ),
         running_sums=frozenset(accumulate(prices)),
+        carried={minor for start in starts for minor in _carried(page, start, decimals)},
         rates=rates,
         payments=_payments(by_role),
         items=items,
@@ -127,6 +131,18 @@ def _payments(by_role: dict[Role, list[Figure]]) -> set[int]:
     # Tills print "Balance" for the change.
     paid |= {abs(f.minor) - b for f in by_role[Role.CASH][-2:] for b in balances if b < f.minor}
     return {value for value in paid if value > 0}
+
+
+def _carried(page: Page, start: Figure, decimals: int) -> Iterator[int]:
+    so_far = start.minor
+    for line in page.lines[start.line + 1 : start.line + MOST_TRIED]:
+        minor = minor_of(line.amounts[-1], decimals) if line.amounts else None
+        if minor is None:
+            continue
+        if minor == so_far:
+            yield from (minor,) if minor != start.minor else ()
+        else:
+            so_far += -abs(minor) if Tag.DISCOUNT in line.label.tags else minor
 
 
 def _unread_rounding(page: Page, by_role: dict[Role, list[Figure]]) -> list[Figure]:

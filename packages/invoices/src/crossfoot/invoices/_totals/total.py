@@ -24,6 +24,7 @@ _REPEATED = Clue("printed again on another labelled line", 0.5)
 _PAID = Clue("the payment comes to it", 3)
 _PAID_NEARLY = Clue("the payment comes to it, with a tip or a rounding", 2)
 _ONLY_PAID = Clue("it is what was paid", 1.5)
+_CARRIED = Clue("the subtotal and the lines under it come to it", 2)
 _SUPERSEDED = Clue("a rounding, a tip or a discount leads from it to a later total", -3.5)
 _ONE_SECTION = Clue("it and another total make a later one", -4)
 _TAX_AGREES = Clue("the net sum and the tax agree with it", 3)
@@ -96,11 +97,17 @@ def _candidates(sums: Sums) -> Iterator[_Candidate]:
     with_tax |= {
         sum((row.base or 0) + row.tax for row in table if not row.is_sum) for table in sums.tables
     }
-    for minor in sorted(with_tax & sums.printed):  # Its label may be illegible.
+    for minor in sorted((with_tax & sums.printed) | sums.carried):  # Its label may be illegible.
         by_value.setdefault(minor, [])
-    last_lines = {f.minor: f.line for f in sorted(sums.of(*TOTALS), key=lambda f: f.line)}
+    in_tables = {row.line for table in sums.tables for row in table}
+    last_lines = {
+        f.minor: f.line
+        for f in sorted(sums.of(*TOTALS), key=lambda f: f.line)
+        if f.line not in in_tables
+    }
     for minor, figures in by_value.items():
         clues = (*_label_clues(figures), *_payment_clues(sums, abs(minor), figures))
+        clues += (_CARRIED,) if minor in sums.carried else ()
         yield _Candidate(
             minor=minor, figures=figures, clues=(*clues, *_objections(sums, minor, last_lines))
         )
@@ -152,7 +159,7 @@ def _with_split(page: Page, sums: Sums, candidate: _Candidate) -> _Candidate:
         _TAX_AGREES: split.is_taxed and split.confirmed,
         _RATE_AGREES: split.is_taxed and split.rate_holds,
         _TO_THE_CENT: split.is_taxed and split.adds_up and split.is_exact,
-        _SUBTOTAL_AGREES: not split.is_taxed and split.adds_up,
+        _SUBTOTAL_AGREES: not split.is_taxed and split.adds_up and bool(candidate.labelled),
     }
     passed = (clue for clue, holds in checks.items() if holds)
     return evolve(candidate, split=split, clues=(*candidate.clues, *passed))
@@ -175,7 +182,9 @@ def _standing(page: Page, sums: Sums, best: _Candidate) -> Standing:
         or best.minor in sums.running_sums
     )
     # One reading by OCR is never enough for a sum of money.
-    is_trusted = best.is_paid or (is_clear and (is_seconded or not page.is_ocr))
+    is_trusted = (
+        best.is_paid or _CARRIED in best.clues or (is_clear and (is_seconded or not page.is_ocr))
+    )
     return Standing.GIVEN if is_trusted else Standing.DOUBTFUL
 
 
