@@ -58,7 +58,7 @@ def read_by_rules(page: Page, hints: Hints) -> Evidence:
         country_of_form=seller.country if seller else None,
         is_till=is_till,
     )
-    money = read_money(page, where)
+    money = read_money(page, where, known)
     page, currency, split = money.page, money.currency, money.split
     dates = page_dates(page)
     kind = find_kind(page, is_till=is_till)

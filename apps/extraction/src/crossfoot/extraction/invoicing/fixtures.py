@@ -59,7 +59,7 @@ class Recording:
     request_sha256: str
     reply: ChatReply
     settings: dict[str, Any] = field(factory=dict)
-    """Those of the profile that it was asked with, and its prompt, unless they were the defaults."""
+    """The prompt and settings that its profile gave, where they are not the defaults."""
 
 
 @frozen(kw_only=True)

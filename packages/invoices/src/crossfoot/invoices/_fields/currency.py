@@ -67,10 +67,7 @@ def read_mark(mark: str, page: Page, where: Whereabouts) -> Finding[str]:
     }
     if len(codes := spelled.intersection(meanings)) == 1:
         return Finding(value=codes.pop(), clues=(Clue(f"the page says which {mark} it means", 1),))
-    mentioned = {
-        code for other in find_marks(page.text) if not is_wordlike(other) for code in _sole(other)
-    }
-    mentioned = mentioned.union(find_named_currencies(page.text), codes).intersection(meanings)
+    mentioned = (_mentioned(page) | codes).intersection(meanings)
     local = _local(where)
     if local is None or local.value not in meanings:
         if len(mentioned) == 1:
@@ -92,6 +89,22 @@ def read_mark(mark: str, page: Page, where: Whereabouts) -> Finding[str]:
     if where.charges_local_tax or where.is_domestic:
         return local
     return local.disputed(f"a sale across a border may be in another {mark}")
+
+
+def as_confirmed_before(
+    found: Finding[str] | None, usual: str, page: Page, where: Whereabouts
+) -> Finding[str] | None:
+    """A known seller's usual currency settles a bare sign or none, but not a printed currency."""
+    if found and found.source is Source.DOCUMENT:
+        return found
+    if any(usual not in currencies_of(mark) for mark in (*page.marks, *_mentioned(page))):
+        return found
+    if found and found.settled and found.value != usual and where.is_till:
+        return found  # A chain has tills in other countries.
+    clue = Clue("the currency of this seller's confirmed documents", 1)
+    return Finding(
+        value=usual, source=Source.KNOWN, line=found.line if found else None, clues=(clue,)
+    )
 
 
 def tied_to_total(
@@ -147,6 +160,12 @@ def _stated(page: Page, *, on_totals: bool) -> dict[str, int]:
         # "ALL PRICES IN EUR" is not about Albanian lek.
         if not (is_wordlike(mark) and line.text.startswith(mark))
     }
+
+
+def _mentioned(page: Page) -> set[str]:
+    """The currencies that a page names anywhere, by a code or in words."""
+    marks = (mark for mark in find_marks(page.text) if not is_wordlike(mark))
+    return {code for mark in marks for code in _sole(mark)}.union(find_named_currencies(page.text))
 
 
 def _heads_amounts(line: Line) -> bool:

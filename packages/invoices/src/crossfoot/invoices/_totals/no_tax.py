@@ -64,6 +64,21 @@ def split_without_tax(page: Page, sums: Sums, total: int) -> Split:
     return split if is_paid and not may_hide_tax and not any(sums.rates) else _assumed(split)
 
 
+def by_habit(split: Split, page: Page, total: int, *, charges_tax: bool) -> Split:
+    """What a seller's confirmed documents say of one that is silent about tax."""
+    if split.is_taxed or split.mismatch or split.parts:
+        return split
+    tags = frozenset[Tag]().union(*(line.label.tags for line in page.lines))
+    if charges_tax:
+        return _assumed(split) if split.vat and Tag.NO_TAX not in tags else split
+    if (split.vat and split.vat.settled) or any(map(_may_be_about_tax, page.lines)):
+        return split
+    clues = (Clue("this seller's confirmed documents charge no tax", 1),)
+    zero = Finding(value=0, source=Source.KNOWN, clues=clues)
+    net = evolve(zero, value=split.net.value if split.net else total)
+    return Split(net=net, vat=zero, rate=zero, rate_holds=True)
+
+
 def untaxed(net: Finding[int], why: str, *, adds_up: bool = False) -> Split:
     clues = (Clue(why, 1),)
     zero = Finding(value=0, source=Source.ARITHMETIC, clues=clues)

@@ -2,7 +2,13 @@
 
 from attrs import frozen
 
-from .._fields.currency import find_currency, has_unknown_currency, tied_to_total
+from .._fields.currency import (
+    as_confirmed_before,
+    find_currency,
+    has_unknown_currency,
+    tied_to_total,
+)
+from .._fields.known import KnownSeller
 from .._layout.page import Line, Page, lone_mark, with_three_places
 from .._layout.whereabouts import Whereabouts
 from .._records import Finding
@@ -10,6 +16,7 @@ from .._text.labels import Tag
 from .._text.money import countries_using, decimals_of, has_cents
 from .._text.places import decimal_mark_in
 from .figures import Role
+from .no_tax import by_habit
 from .split import Split
 from .sums import TOTALS, Sums, find_sums
 from .total import find_total
@@ -30,15 +37,19 @@ class Reckoning:
     is_refund: bool
 
 
-def read_money(page: Page, where: Whereabouts) -> Reckoning:
+def read_money(page: Page, where: Whereabouts, known: KnownSeller | None) -> Reckoning:
     is_unsupported = not page.marks and has_unknown_currency(page)
     currency = None if is_unsupported else find_currency(page, where)
+    if known and known.currency and not is_unsupported:
+        currency = as_confirmed_before(currency, known.currency, page, where)
     code = currency.value if currency else None
     point = _point_before_three_digits(page, code, where)
     if point:
         page = with_three_places(page, point)
     sums = find_sums(page, code, decimals_of(code), where)
     total, split = find_total(page, sums)
+    if total and known and known.charges_tax is not None:
+        split = by_habit(split, page, total.value, charges_tax=known.charges_tax)
     if total and point:
         total = total.disputed("its three last digits may be decimals or thousands")
     if currency and any(figure.clear and figure.role in TOTALS for figure in sums.foreign):
