@@ -60,7 +60,7 @@ class DocumentText:
     stamps: tuple[str, ...] = ()
     """What a PDF prints at a slant or stamps on the page, such as DRAFT. It is in no row."""
     xml: bytes | None = field(default=None, repr=False)
-    """An e-invoice: the whole of an XML file, which has no rows, or the one inside a PDF."""
+    """An e-invoice: the whole of an XML file, or the one inside a PDF."""
 
     @classmethod
     def from_plain(cls, text: str) -> Self:

@@ -4,12 +4,24 @@ import codecs
 import re
 from contextlib import suppress
 
+from crossfoot.core import MIB
+
 from ._plain import decoded
 
+_DECLARATION = re.compile(
+    rb"""<!--.*?(?:-->|\Z)|<(?:meta|\?xml)[^<>]*?(?:charset|encoding)\s*=\s*["']?([\w.:-]+)""",
+    re.IGNORECASE | re.DOTALL,
+)
 # Python also has codecs that are no character sets, such as punycode.
 _CHARACTER_SET = re.compile(r"cp\d|iso|koi8|mac-|gb|big5|euc_|shift_jis|tis-|ascii")
 # As in browsers: these names are used for the wider sets of Windows.
 _MEANT = {"ascii": "cp1252", "iso8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932"}
+
+
+def declared_charset(markup: bytes) -> str | None:
+    """What HTML or XML says of its own encoding."""
+    declared = (found[1] for found in _DECLARATION.finditer(markup[:MIB]) if found[1])
+    return next(declared, b"").decode() or None
 
 
 def decoded_as(data: bytes, charset: str | None) -> str:

@@ -1,17 +1,23 @@
 """One way in for every kind of document."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
-from crossfoot.core import DocumentError, DocumentText, Reread, Row, TextOrigin
+from crossfoot.core import Cause, DocumentError, DocumentText, Reread, Row, TextOrigin
 
 from ._page import PageReading
 from ._pages import scan, scan_again, text_layers
 from ._plain import plain_text
-from ._source import Kind, kind_of, named, read_source, sha256_of
+from ._source import PAGED_KINDS, Kind, kind_of, known_kind, named, read_source, sha256_of
+from ._xml import xml_text
+
+if TYPE_CHECKING:
+    from ._mail import Part
 
 
 @frozen(kw_only=True)
@@ -51,24 +57,71 @@ class Document:
         return others
 
 
-def read_document(source: Path | bytes, name: str = "") -> Document:
-    """The printed rows of plain text, HTML, a PDF or an image, by OCR where there is no text.
+@frozen(kw_only=True)
+class DocumentFile:
+    """One document before it is read: a file, or a mail's attachment or body."""
 
-    With bytes, `name` tells HTML from plain text, and starts any error's message.
-    Raises `DocumentError` for a bad document, and `InputError` if an extra is missing.
+    name: str
+    """An attachment's begins with its mail's."""
+    data: bytes = field(repr=False)
+    _part: "Part | None" = field(default=None, repr=False)
+
+    @property
+    def has_pages(self) -> bool:
+        """Whether `render_pages` can show it."""
+        return known_kind(self.data, self.name) in PAGED_KINDS
+
+    def read(self) -> Document:
+        with named(self.name):
+            if self._part and self._part.subject is not None:
+                return Document(text=self._part.body_text(), sha256=sha256_of(self.data))
+            kind = (self._part and self._part.kind) or kind_of(self.data, self.name)
+            if kind in PAGED_KINDS:
+                return _read_pages(self.data, kind)
+            return Document(text=_text_of(self.data, kind), sha256=sha256_of(self.data))
+
+
+def documents_in(source: Path | bytes, name: str = "") -> list[DocumentFile]:
+    """A file as one document, or a mail as each attachment that is one, or else its body.
+
+    An attachment of an unknown kind is given too, and raises `DocumentError` when it is read.
     """
     name = name or ("" if isinstance(source, bytes) else str(source))
-    try:
+    with named(name):
         data = source if isinstance(source, bytes) else read_source(source)
-        kind = kind_of(data, name)
-        if kind in (Kind.PLAIN, Kind.HTML):
-            from ._html import html_text
+        if kind_of(data, name) is not Kind.MAIL:
+            return [DocumentFile(name=name, data=data)]
+        from ._mail import documents_of
 
-            text = plain_text(data) if kind is Kind.PLAIN else html_text(data)
-            return Document(text=text, sha256=sha256_of(data))
-        return _read_pages(data, kind)
-    except DocumentError as error:
-        raise named(error, name) from None
+        parts = documents_of(data)
+    files, uses = [], Counter[str]()
+    for part in parts:
+        uses[part.name] += 1
+        own = part.name if uses[part.name] == 1 else f"{uses[part.name]}/{part.name}"
+        files.append(DocumentFile(name=f"{name}/{own}" if own else name, data=part.data, part=part))
+    return files
+
+
+def read_document(source: Path | bytes, name: str = "") -> Document:
+    """The printed rows of text, HTML, a PDF, an image, an e-invoice, or a mail that holds one.
+
+    With bytes, `name` tells the kinds of text apart, and starts any error's message.
+    Raises `DocumentError` for a bad document, and `InputError` if an extra is missing.
+    """
+    first, *others = documents_in(source, name)
+    if others:
+        with named(name or str(source)):
+            problem = f"the mail holds {len(others) + 1} documents, which `documents_in` gives"
+            raise DocumentError(problem, Cause.SOURCE_UNSUPPORTED)
+    return first.read()
+
+
+def _text_of(data: bytes, kind: Kind) -> DocumentText:
+    if kind is Kind.HTML:
+        from ._html import html_text
+
+        return html_text(data)
+    return xml_text(data) if kind is Kind.XML else plain_text(data)
 
 
 def _read_pages(data: bytes, kind: Kind) -> Document:

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crossfoot.core import MIB, DocumentText, TextOrigin
 
-from ._charsets import decoded_as
+from ._charsets import declared_charset, decoded_as
 from ._layout import RAISED_DIGITS, SMALL_DIGITS
 from ._limits import TEXT
 from ._plain import from_lines
@@ -19,10 +19,6 @@ _MAX_MARKUP = 8 * MIB
 # Parsing and styling can take the square of the number of tags and rules, so more go to a worker.
 _FEW_TAGS_AND_RULES = 1000
 _MAX_TABLE_DEPTH = 32
-_DECLARATION = re.compile(
-    rb"""<!--.*?(?:-->|\Z)|<(?:meta|\?xml)[^<>]*?(?:charset|encoding)\s*=\s*["']?([\w.:-]+)""",
-    re.IGNORECASE | re.DOTALL,
-)
 _WHITE_SPACE = re.compile(r"[ \t\r\n\f]+")
 _CENTS = re.compile(r"[0-9]{1,3}(?=\s*(?:[^\w\s]|[A-Z]{3}|[a-zł]{2}|Kč)?\s*$)")
 _BLOCKS = {
@@ -34,10 +30,8 @@ _BLOCKS = {
 Lines = list[str]
 
 
-def html_text(data: bytes, charset: str | None = None) -> DocumentText:
-    """`charset` is what a mail says of the page, which wins over the page's own declaration."""
-    declared = (found[1].decode() for found in _DECLARATION.finditer(data[:MIB]) if found[1])
-    markup = decoded_as(data, charset or next(declared, None))
+def html_text(data: bytes) -> DocumentText:
+    markup = decoded_as(data, declared_charset(data))
     kept = markup[:_MAX_MARKUP].encode()
     is_small = sum(map(kept.count, (b"<", b"{"))) <= _FEW_TAGS_AND_RULES
     lines = _lines(kept) if is_small else in_worker(TEXT, _lines, kept)

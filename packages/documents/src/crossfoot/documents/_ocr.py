@@ -26,6 +26,9 @@ from ._strips import Strip, find_spines, local_angle, long_strips, main_angle, s
 
 _MAX_SKEW = math.radians(5)
 _MIN_CONFIDENCE = 0.5
+_LEGIBLE = 0.9
+_MOST_UNREAD = 0.4
+_SHORTEST_WORD = 2.5
 _LETTER_HEIGHT = 0.75
 """Of a strip's height; the rest is margin."""
 _HEAD_PIECES = 6
@@ -94,7 +97,8 @@ def scan_page(grey: Pixels, number: int) -> Scan:
     upright, to_source = _turned(grey, angle)
     if angle:
         spines = find_spines(upright)
-    pieces = _read_pieces(upright, spines)
+    tried = _read_pieces(upright, spines)
+    pieces = [piece for piece in tried if piece.text.confidence >= _MIN_CONFIDENCE]
     rows = tuple(
         tuple(pieces[at] for at in members)
         for members in group_rows([piece.fragment for piece in pieces])
@@ -105,6 +109,7 @@ def scan_page(grey: Pixels, number: int) -> Scan:
         variant="page",
         rows=tuple(_row(row, number, upright) for row in rows),
         places=tuple(_place(row, to_source, _size(grey)) for row in rows),
+        illegible=_is_illegible(tried),
     )
     return Scan(reading=reading, angle=angle, pieces=rows)
 
@@ -163,8 +168,20 @@ def _read_pieces(upright: Pixels, spines: Sequence[Pixels]) -> list[_Piece]:
         _Piece(strip=strip, level=level, text=text)
         for (level, strip), text in zip(found, texts, strict=True)
     ]
-    voted = _settle_doubts(upright, pieces)
-    return [piece for piece in voted if piece.text.confidence >= _MIN_CONFIDENCE]
+    return list(_settle_doubts(upright, pieces))
+
+
+def _is_illegible(pieces: Sequence[_Piece]) -> bool:
+    """Letters of an unknown script are read as nothing, or as doubtful Latin ones."""
+    words = [
+        piece
+        for piece in pieces
+        if piece.strip.length > _SHORTEST_WORD * piece.strip.height
+        and sum(map(str.isdigit, piece.text.value)) <= len(piece.text.value) / 2
+    ]
+    unread = [piece.strip.length for piece in words if piece.text.confidence < _LEGIBLE]
+    share = sum(unread) / sum(piece.strip.length for piece in words) if len(unread) > 1 else 0
+    return share > _MOST_UNREAD
 
 
 def _settle_doubts(upright: Pixels, pieces: Sequence[_Piece]) -> Iterator[_Piece]:

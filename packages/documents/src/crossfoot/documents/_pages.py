@@ -57,6 +57,12 @@ def render_pages(
     ]
 
 
+def picture_size(data: bytes, kind: Kind) -> tuple[int, int]:
+    """The width and height of an upright image."""
+    require_decoder(kind)
+    return in_worker(PICTURE, _picture_size, data, kind)
+
+
 def text_layers(data: bytes, kind: Kind) -> tuple[list[PageReading | None], bytes | None]:
     """Each page's own text, or None where only OCR can read it; and any embedded e-invoice."""
     require_decoder(kind)
@@ -98,6 +104,12 @@ def require_decoder(kind: Kind) -> None:
 def _count(data: bytes, kind: Kind) -> int:
     with open_pages(data, kind) as pages:
         return pages.count
+
+
+def _picture_size(data: bytes, kind: Kind) -> tuple[int, int]:
+    from ._photo import Photo
+
+    return Photo(data, kind).picture(1, longest=math.inf, area=math.inf, region=None).size
 
 
 def _jpeg(data: bytes, kind: Kind, number: int, region: Box | None, longest: int) -> bytes:

@@ -3,6 +3,8 @@
 import hashlib
 import re
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path, PurePath
 
@@ -17,6 +19,8 @@ MAX_CHARACTERS = 1_000_000
 class Kind(StrEnum):
     PLAIN = "text"
     HTML = "HTML"
+    XML = "XML"
+    MAIL = "mail"
     PDF = "PDF"
     JPEG = "JPEG"
     PNG = "PNG"
@@ -34,28 +38,43 @@ _SIGNATURES = {
     Kind.TIFF: rb"II\*\x00|MM\x00\*",
     Kind.PDF: rb".{0,1024}?%PDF-\d",
 }
+_XML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<")
 _E_INVOICE = re.compile(
     rb"ubl:schema:xsd:(?:Invoice|CreditNote)-2|CrossIndustry(?:Invoice|Document)"
 )
-_TEXT_SUFFIXES = {"": Kind.PLAIN, ".txt": Kind.PLAIN, ".htm": Kind.HTML, ".html": Kind.HTML}
+_TEXT_SUFFIXES = {
+    **dict.fromkeys(("", ".txt"), Kind.PLAIN),
+    **dict.fromkeys((".htm", ".html"), Kind.HTML),
+    ".xml": Kind.XML,
+    **dict.fromkeys((".eml", ".mht", ".mhtml"), Kind.MAIL),
+}
 PAGED_SUFFIXES = frozenset(
     {".pdf", ".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".tif", ".tiff"}
 )
+DOCUMENT_SUFFIXES = PAGED_SUFFIXES | _TEXT_SUFFIXES.keys() - {""}
+
+
+def known_kind(data: bytes, name: str) -> Kind | None:
+    """By content where there is a signature, because phones and mail programs misname files."""
+    by_name = _TEXT_SUFFIXES.get(PurePath(name).suffix.lower())
+    for kind, signature in _SIGNATURES.items():
+        # A PDF may start late, but not so late that it is a mail's first attachment.
+        is_enclosed = by_name is Kind.MAIL and kind is Kind.PDF and not data.startswith(b"%PDF")
+        if re.match(signature, data, re.DOTALL) and not is_enclosed:
+            return kind
+    if by_name in (None, Kind.PLAIN) and _XML_START.match(data) and is_e_invoice(data):
+        return Kind.XML
+    return by_name
 
 
 def kind_of(data: bytes, name: str) -> Kind:
-    """By content where there is a signature, because phones and mail programs misname files."""
     if len(data) > MAX_BYTES:
         raise _too_large()
-    for kind, signature in _SIGNATURES.items():
-        if re.match(signature, data, re.DOTALL):
-            return kind
-    suffix = PurePath(name).suffix.lower()
-    if suffix in PAGED_SUFFIXES:
+    if kind := known_kind(data, name):
+        return kind
+    if PurePath(name).suffix.lower() in PAGED_SUFFIXES:
         raise DocumentError("empty or damaged: not a PDF or an image", Cause.SOURCE_UNREADABLE)
-    if suffix not in _TEXT_SUFFIXES:
-        raise DocumentError(f"not a supported kind ({', '.join(Kind)})", Cause.SOURCE_UNSUPPORTED)
-    return _TEXT_SUFFIXES[suffix]
+    raise DocumentError(f"not a supported kind ({', '.join(Kind)})", Cause.SOURCE_UNSUPPORTED)
 
 
 def is_e_invoice(xml: bytes) -> bool:
@@ -80,12 +99,10 @@ def read_source(path: Path) -> bytes:
 
 def verified_source(root: Path, reference: str, sha256: str | None) -> bytes:
     """The bytes of a file that lies inside `root`, links followed, and has the hash if given."""
-    try:
+    with named(reference):
         data = read_source(_inside(root, reference))
         if sha256 is not None and sha256_of(data) != sha256.strip().lower():
             raise DocumentError("not the file that was read by OCR", Cause.SOURCE_CHANGED)
-    except DocumentError as error:
-        raise named(error, reference) from None
     return data
 
 
@@ -93,8 +110,13 @@ def sha256_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def named(error: DocumentError, name: str) -> DocumentError:
-    return DocumentError(f"{name}: {error}", error.cause) if name else error
+@contextmanager
+def named(name: str) -> Iterator[None]:
+    """Start the message of any `DocumentError` with the document's name, if it has one."""
+    try:
+        yield
+    except DocumentError as error:
+        raise DocumentError(f"{name}: {error}" if name else str(error), error.cause) from None
 
 
 def check_pages(count: int) -> None:

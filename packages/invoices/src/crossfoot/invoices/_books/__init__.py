@@ -1,0 +1,1 @@
+"""What bookkeeping adds to one page: e-invoices, bundles of invoices, and duplicates."""
