@@ -43,7 +43,6 @@ def png_claiming(width, height):
         ("vast.png", png_claiming(60_000, 60_000), Cause.SOURCE_TOO_LARGE, "pixels"),
         ("sheet.xlsx", b"PK\x03\x04", Cause.SOURCE_UNSUPPORTED, "supported"),
         ("binary.txt", b"\x01\x02\x03\x04\0", Cause.SOURCE_UNSUPPORTED, "not text"),
-        ("old.txt", "a\nCafé".encode("cp1252"), Cause.SOURCE_UNSUPPORTED, "line 2.*UTF-8"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

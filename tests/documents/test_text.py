@@ -17,11 +17,11 @@ def rows_of(data, name=""):
     return [[cell.text for cell in row.cells] for row in read_document(data, name).text.rows]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_plain_text_as_editors_save_it(encoding, newline):
     data = "Café Nord\n\n  Total\t9,50 €  \nTo\u200btal   1\n".replace("\n", newline)
-    rows = rows_of(data.encode(encoding), "A.TXT")
+    rows = rows_of(data.encode(encoding, "ignore"), "A.TXT")
     assert rows == [["Café Nord"], ["Total", "9,50 €"], ["Total", "1"]]
 
 

@@ -59,7 +59,7 @@ class DocumentText:
     """OCR could not read much of the print, as when it is in a script that OCR does not know."""
     stamps: tuple[str, ...] = ()
     """What a PDF prints at a slant or stamps on the page, such as DRAFT. It is in no row."""
-    xml: bytes | None = field(default=None, repr=False)
+    xml: str | None = field(default=None, repr=False)
     """An e-invoice: the whole of an XML file, or the one inside a PDF."""
 
     @classmethod

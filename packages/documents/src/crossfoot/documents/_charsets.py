@@ -18,10 +18,10 @@ _CHARACTER_SET = re.compile(r"cp\d|iso|koi8|mac-|gb|big5|euc_|shift_jis|tis-|asc
 _MEANT = {"ascii": "cp1252", "iso8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932"}
 
 
-def declared_charset(markup: bytes) -> str | None:
-    """What HTML or XML says of its own encoding."""
-    declared = (found[1] for found in _DECLARATION.finditer(markup[:MIB]) if found[1])
-    return next(declared, b"").decode() or None
+def decoded_markup(data: bytes) -> str:
+    """HTML or XML, which say their own encoding."""
+    declared = (found[1] for found in _DECLARATION.finditer(data[:MIB]) if found[1])
+    return decoded_as(data, next(declared, b"").decode())
 
 
 def decoded_as(data: bytes, charset: str | None) -> str:

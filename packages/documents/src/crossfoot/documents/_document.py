@@ -10,6 +10,7 @@ from attrs import field, frozen
 
 from crossfoot.core import Cause, DocumentError, DocumentText, Reread, Row, TextOrigin
 
+from ._charsets import decoded_markup
 from ._page import PageReading
 from ._pages import scan, scan_again, text_layers
 from ._plain import plain_text
@@ -137,7 +138,7 @@ def _read_pages(data: bytes, kind: Kind) -> Document:
         truncated=any(reading.truncated for reading in readings),
         illegible=any(reading.illegible for reading in readings),
         stamps=tuple(dict.fromkeys(stamp for reading in readings for stamp in reading.stamps)),
-        xml=xml,
+        xml=decoded_markup(xml) if xml else None,
     )
     return Document(
         text=text,

@@ -34,7 +34,9 @@ def without_forwarding(body: DocumentText, subject: str) -> DocumentText:
     if not (_SUBJECT.search(subject) or any(map(_ANNOUNCEMENT.search, lines))):
         return body
     subjects = (at for at in reversed(range(len(lines))) if _ABOUT.match(lines[at]))
-    blocks = (at for at in subjects if any(map(_FROM.match, lines[max(at - _MOST_HEADERS, 0) : at])))
+    blocks = (
+        at for at in subjects if any(map(_FROM.match, lines[max(at - _MOST_HEADERS, 0) : at]))
+    )
     if (about := next(blocks, None)) is None:
         return body
     start = about + 1

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from crossfoot.core import MIB, DocumentText, TextOrigin
 
-from ._charsets import declared_charset, decoded_as
+from ._charsets import decoded_markup
 from ._layout import RAISED_DIGITS, SMALL_DIGITS
 from ._limits import TEXT
 from ._plain import from_lines
@@ -31,7 +31,7 @@ Lines = list[str]
 
 
 def html_text(data: bytes) -> DocumentText:
-    markup = decoded_as(data, declared_charset(data))
+    markup = decoded_markup(data)
     kept = markup[:_MAX_MARKUP].encode()
     is_small = sum(map(kept.count, (b"<", b"{"))) <= _FEW_TAGS_AND_RULES
     lines = _lines(kept) if is_small else in_worker(TEXT, _lines, kept)

@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 
 from crossfoot.core import Cause, CrossfootError, DocumentError, DocumentText
 
-from ._charsets import declared_charset, decoded_as
+from ._charsets import decoded_as, decoded_markup
 from ._forwards import without_forwarding
 from ._html import html_text
 from ._limits import TEXT
@@ -142,9 +142,8 @@ def _body(shown: list[EmailMessage], subject: str) -> Part | None:
 
 
 def _text(leaf: EmailMessage, kind: Kind) -> str:
-    data = _bytes(leaf)
-    charset = leaf.get_content_charset() or (declared_charset(data) if kind is Kind.HTML else None)
-    return decoded_as(data, charset)
+    data, charset = _bytes(leaf), leaf.get_content_charset()
+    return decoded_markup(data) if kind is Kind.HTML and not charset else decoded_as(data, charset)
 
 
 def _bytes(leaf: EmailMessage) -> bytes:

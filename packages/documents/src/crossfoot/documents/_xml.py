@@ -7,7 +7,7 @@ from attrs import evolve
 
 from crossfoot.core import Cause, DocumentError, DocumentText, TextOrigin
 
-from ._charsets import declared_charset, decoded_as
+from ._charsets import decoded_markup
 from ._plain import from_lines
 from ._source import is_e_invoice
 
@@ -18,7 +18,7 @@ _VALUE = re.compile(rf"<(?:[\w.-]+:)?(\w++)[^<>]*+>([^<]{{1,{_LONGEST_VALUE}}}+)
 def xml_text(data: bytes) -> DocumentText:
     if not is_e_invoice(data):
         raise DocumentError("XML, but no invoice in UBL or CII", Cause.SOURCE_UNSUPPORTED)
-    markup = decoded_as(data, declared_charset(data))
+    markup = decoded_markup(data)
     values = ((name, " ".join(unescape(value).split())) for name, value in _VALUE.findall(markup))
     lines = "\n".join(f"{name}\t{value}" for name, value in values if value)
-    return evolve(from_lines(lines, TextOrigin.XML), xml=markup.encode())
+    return evolve(from_lines(lines, TextOrigin.XML), xml=markup)

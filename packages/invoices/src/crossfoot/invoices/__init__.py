@@ -1,6 +1,7 @@
 """Read an invoice's header fields, and decide whether a person must review it."""
 
 from . import _items
+from ._books.duplicates import Duplicates
 from ._fields.known import ConfirmedDocument, KnownSellers, confirm
 from ._items import *  # noqa: F403
 from ._model.answers import (
@@ -25,6 +26,7 @@ __all__ = [
     "Answer",
     "Clue",
     "ConfirmedDocument",
+    "Duplicates",
     "Finding",
     "Invoice",
     "InvoiceOptions",

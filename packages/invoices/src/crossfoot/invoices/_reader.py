@@ -7,6 +7,7 @@ _totals/    the total, and its split into net and tax
 _rules.py   those together: the first witness
 _model/     a model's answer, checked against the page: the second witness
 _decide/    a second look at a scan, and the reasons for review
+_books/     e-invoices, files of several invoices, and duplicates
 _items/     the purchases on a receipt
 data/       the words of each language, and the ways of each region
 """
@@ -32,6 +33,8 @@ from crossfoot.core import (
     unstructure,
 )
 
+from ._books.bundles import holds_several
+from ._books.xml_witness import read_xml, with_xml
 from ._decide.confirmed import with_confirmed
 from ._decide.review import decide
 from ._decide.second_look import look_again
@@ -112,8 +115,20 @@ class InvoiceReader:
     def _read(
         self, document: DocumentText | str, reread: Reread | None, answer: Answer | None
     ) -> Invoice:
-        reader = self.options.reader
         text = _within_limits(document)
+        if text.xml and text.origin is TextOrigin.XML:
+            return read_xml(text.xml, require=self._require, buyer=self.options.buyer)
+        invoice = self._read_print(text, reread, answer)
+        if holds_several(text, lambda page: self._by_rules(page).invoice):
+            invoice = invoice.with_reasons(Reason.SEVERAL_INVOICES)
+        if text.xml and self.options.reader is Reader.BOTH:
+            invoice = with_xml(invoice, text, require=self._require, buyer=self.options.buyer)
+        return invoice
+
+    def _read_print(
+        self, text: DocumentText, reread: Reread | None, answer: Answer | None
+    ) -> Invoice:
+        reader = self.options.reader
         if not text.rows and text.origin in (TextOrigin.PDF, TextOrigin.OCR):
             return Invoice(reasons=(Reason.PDF_NO_TEXT,))
         evidence = self._by_rules(text)

@@ -15,5 +15,5 @@ def command(
     from ..sample_documents import sample_files
 
     for name, content in sample_files().items():
-        write_private(output / name, content)
+        write_private(output / name, content, for_git=True)
         print(printable(str(output / name)))

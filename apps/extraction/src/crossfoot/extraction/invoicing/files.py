@@ -9,26 +9,23 @@ from pathlib import Path
 from typing import TypeVar
 
 from crossfoot.core import InputError
+from crossfoot.documents import DOCUMENT_SUFFIXES as DOCUMENT_SUFFIXES
+from crossfoot.documents import PAGED_SUFFIXES
 from crossfoot.runner import open_executor, progress, surviving_crashes
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_TEXT_SUFFIXES = (".txt", ".html", ".htm", ".xml")
-_MAIL_SUFFIXES = (".eml", ".mhtml", ".mht")
-_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".heic", ".heif", ".tif", ".tiff")
 CRASHED = "reading it ended its process, probably for lack of memory"
-DOCUMENT_SUFFIXES = (*_TEXT_SUFFIXES, *_MAIL_SUFFIXES, ".pdf", *_IMAGE_SUFFIXES)
 
 # Rough seconds of work. They only decide how it is shared out.
 _TEXT_SECONDS = 0.001
 _PDF_SECONDS = 0.02
 _SCAN_SECONDS = 1.5
-_SMALLEST_SCANNED_PDF = 100_000
+_SMALLEST_SCAN_BYTES = 100_000
 _WORTH_SPAWNING = 2.0
 _WORTH_FORKING = 0.3
-_BATCH_SECONDS = _PDF_SECONDS
-"""So a PDF or a scan travels alone, and takes no other document with it if it crashes."""
+_BATCH_SECONDS = 0.05
 
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
@@ -73,22 +70,27 @@ def map_documents(
     paths: Sequence[Path],
     scheduler: str | None,
     crashed: Callable[[T], R],
+    *,
+    here: bool = False,
 ) -> Iterator[R]:
-    """`work` on each job, in order. `paths` holds each job's document."""
+    """`work` on each job, in order. `paths` holds each job's document.
+
+    `here` keeps the work in this process, as a connection to a model needs.
+    """
     costs = [_seconds(path) for path in paths]
-    is_all_text = max(costs, default=0) == _TEXT_SECONDS
-    fork = (
-        is_all_text and not scheduler and sys.platform == "linux" and threading.active_count() == 1
-    )
+    fork = not scheduler and sys.platform == "linux" and threading.active_count() == 1
     results: Iterable[R] = map(work, jobs)
-    if scheduler or sum(costs) >= (_WORTH_FORKING if fork else _WORTH_SPAWNING):
+    is_worth_sharing = sum(costs) - max(costs, default=0) >= (
+        _WORTH_FORKING if fork else _WORTH_SPAWNING
+    )
+    if not here and (scheduler or is_worth_sharing):
         batches = _batches(jobs, costs)
         # Forked workers inherit the labels and country names that the first batch loads.
-        ready = _each(work, batches.pop(0)) if fork else []
+        ready = _each(work, batches.pop(0)) if fork and costs[0] < _SCAN_SECONDS else []
         start = partial(open_executor, scheduler, jobs=len(batches), fork=fork)
         done = surviving_crashes(start, partial(_each, work), batches, partial(_each, crashed))
         # Taking a batch forks the workers, before the progress bar has a thread to be copied.
-        results = chain(ready, next(done) if fork else [], chain.from_iterable(done))
+        results = chain(ready, next(done, []) if fork else [], chain.from_iterable(done))
     with progress("Reading", len(jobs), sys.stderr) as advance:
         for result in results:
             yield result
@@ -97,12 +99,10 @@ def map_documents(
 
 def _seconds(path: Path) -> float:
     suffix = path.suffix.lower()
-    if suffix in _TEXT_SUFFIXES:
-        return _TEXT_SECONDS
-    is_text_layer = (
-        suffix == ".pdf" and path.is_file() and path.stat().st_size < _SMALLEST_SCANNED_PDF
-    )
-    return _PDF_SECONDS if is_text_layer else _SCAN_SECONDS
+    if suffix in (".pdf", ".eml"):
+        is_large = path.is_file() and path.stat().st_size >= _SMALLEST_SCAN_BYTES
+        return _SCAN_SECONDS if is_large else _PDF_SECONDS
+    return _SCAN_SECONDS if suffix in PAGED_SUFFIXES else _TEXT_SECONDS
 
 
 def _batches(jobs: Sequence[T], costs: Sequence[float]) -> list[list[T]]:

@@ -1,49 +1,117 @@
-"""Reading documents that have no fixture, and showing what was read."""
+"""Reading a month's documents: a reading for every file, and no invoice counted twice."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import date
-from decimal import Decimal
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from crossfoot.core import Cause, DocumentError, InputError, printable
-from crossfoot.documents import read_document
+from crossfoot.core import (
+    MIB,
+    Cause,
+    DocumentError,
+    DocumentText,
+    Image,
+    InputError,
+    TextOrigin,
+    read_json,
+)
+from crossfoot.documents import (
+    DOCUMENT_SUFFIXES,
+    DocumentFile,
+    documents_in,
+    render_pages,
+    sha256_of,
+)
 from crossfoot.invoices import (
-    FIELDS,
     Answer,
+    Duplicates,
     Invoice,
+    InvoiceReader,
     ask_clairic,
-    decimals_of,
-    read_invoice,
     unreadable,
 )
 from crossfoot.runner import Settings
 from crossfoot.transport import Clairic
 
-from .files import CRASHED, DOCUMENT_SUFFIXES, files_in
+from .files import CRASHED, map_documents, walk
 
 Ask = Callable[[str], Answer]
+
+_FIXTURE_KEYS = {"expected", "expect_review", "expect_reasons"}
+_LARGEST_FIXTURE = 16 * MIB
 
 
 @frozen(kw_only=True)
 class Reading:
+    """What became of one file, or of one of a mail's documents."""
+
+    name: str
+    """The file's path, followed by an attachment's name."""
+    path: Path
     invoice: Invoice
+    text: str = ""
+    """The rows as they were read."""
+    sha256: str | None = None
+    duplicate_of: str | None = None
     problem: str | None = None
     is_error: bool = False
     """The file was never looked at, as when it does not exist."""
 
+    def file(self) -> DocumentFile:
+        """The document's bytes, from the disk again. Raises `DocumentError` if they changed."""
+        for file in documents_in(self.path):
+            if sha256_of(file.data) == self.sha256:
+                return file
+        raise DocumentError(f"{self.name}: not the file that was read", Cause.SOURCE_CHANGED)
 
-def expand(paths: Sequence[Path]) -> list[Path]:
-    """The files named, and the documents in the folders named."""
-    files = []
+    def pages(self, numbers: Sequence[int] | None = None) -> list[Image]:
+        """A JPEG of each page. Text, HTML and XML have none, and are shown by `text`."""
+        file = self.file()
+        return render_pages(file.data, numbers) if file.has_pages else []
+
+
+def find_files(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """The files named and those under the folders named; and what is passed over among them.
+
+    That is whatever is hidden, and the JSON file of a fixture.
+    """
+    files, passed_over = [], []
     for path in paths:
-        found = files_in(path, DOCUMENT_SUFFIXES) if path.is_dir() else [path]
-        if not found:
+        if not path.is_dir():
+            files.append(path)
+            continue
+        found, before = list(walk(path)), len(files)
+        stems = {one.with_suffix("") for one in found if one.suffix.lower() in DOCUMENT_SUFFIXES}
+        for one in found:
+            is_label = one.suffix == ".json" and one.with_suffix("") in stems and _is_fixture(one)
+            (passed_over if is_label or one.name.startswith(".") else files).append(one)
+        if len(files) == before:
             raise InputError(f"{path}: no documents in this folder")
-        files += found
-    return files
+    return files, passed_over
+
+
+def read_files(
+    files: Sequence[Path],
+    reader: InvoiceReader,
+    *,
+    ask: Ask | None = None,
+    scheduler: str | None = None,
+) -> list[Reading]:
+    """The readings in order, with each second copy marked. `ask` stands in for a model."""
+    # A cluster's workers have their own working directory.
+    jobs = [(path.absolute() if scheduler else path, str(path)) for path in files]
+    work = partial(_read_file, reader=reader, ask=ask)
+    read = map_documents(work, jobs, files, scheduler, _crashed, here=bool(ask or reader.model))
+    duplicates, readings = Duplicates(), []
+    for reading in chain.from_iterable(read):
+        contents = filter(None, (reading.sha256, reading.text))
+        invoice, first = duplicates.check(reading.invoice, reading.name, *contents)
+        readings.append(evolve(reading, invoice=invoice, duplicate_of=first))
+    return readings
 
 
 def open_clairic(settings: Settings, timeout: float) -> Clairic:
@@ -58,58 +126,47 @@ def asking(clairic: Clairic) -> Ask:
     return lambda text: ask_clairic(lambda request: clairic.fill(request, date.today()), text)
 
 
-def read_file(path: Path, locale: str | None, ask: Ask | None = None) -> Reading:
+def _is_fixture(path: Path) -> bool:
+    with suppress(InputError):
+        keys = read_json(path, limit=_LARGEST_FIXTURE) if path.is_file() else None
+        return isinstance(keys, dict) and not _FIXTURE_KEYS.isdisjoint(keys)
+    return False
+
+
+def _read_file(job: tuple[Path, str], reader: InvoiceReader, ask: Ask | None) -> list[Reading]:
+    path, name = job
     try:
-        document = read_document(path)
+        files = documents_in(path, name)
+    except DocumentError as error:
+        return [_unread(path, name, error)]
+    return [_read(path, file, reader, ask) for file in files]
+
+
+def _read(path: Path, file: DocumentFile, reader: InvoiceReader, ask: Ask | None) -> Reading:
+    sha256 = sha256_of(file.data)
+    try:
+        document = file.read()
     except (DocumentError, InputError) as error:
-        is_error = isinstance(error, InputError) or error.cause is Cause.SOURCE_MISSING
-        return Reading(invoice=unreadable(error), problem=str(error), is_error=is_error)
+        reading = evolve(_unread(path, file.name, error), sha256=sha256)
+        # A person may have confirmed what we cannot read.
+        confirmed = reader(DocumentText(rows=(), origin=TextOrigin.OCR), file_sha256=sha256)
+        return evolve(reading, invoice=confirmed) if any(confirmed.sources().values()) else reading
     text = document.text
-    answer = ask(text.text) if ask and text.rows else None
-    return Reading(invoice=read_invoice(text, answer=answer, locale=locale, reread=document.reread))
+    answer = ask(text.text) if ask and text.rows and text.origin is not TextOrigin.XML else None
+    invoice = reader(text, reread=document.reread, answer=answer, file_sha256=sha256)
+    return Reading(name=file.name, path=path, invoice=invoice, text=text.text, sha256=sha256)
 
 
-def crashed(path: Path) -> Reading:
-    error = DocumentError(f"{path}: {CRASHED}", Cause.SOURCE_UNREADABLE)
-    return Reading(invoice=unreadable(error), problem=str(error))
+def _unread(path: Path, name: str, error: DocumentError | InputError) -> Reading:
+    return Reading(
+        name=name,
+        path=path,
+        invoice=unreadable(error),
+        problem=str(error),
+        is_error=isinstance(error, InputError) or error.cause is Cause.SOURCE_MISSING,
+    )
 
 
-def as_data(path: Path, reading: Reading) -> dict[str, Any]:
-    invoice = reading.invoice
-    values, sources = invoice.values(), invoice.sources()
-    return {
-        "file": str(path),
-        "review": invoice.review,
-        "reasons": list(invoice.reasons),
-        "fields": {
-            name: {
-                "value": values[name],
-                "source": sources[name],
-                "settled": bool(finding and finding.settled),
-                "line": getattr(finding, "line", None),
-            }
-            for name in FIELDS
-            for finding in [getattr(invoice, name)]
-        },
-        "problem": reading.problem,
-    }
-
-
-def as_lines(path: Path, reading: Reading) -> Iterator[str]:
-    invoice = reading.invoice
-    decision = f"review: {', '.join(invoice.reasons)}" if invoice.review else "ready"
-    yield printable(f"{path}  {decision}")
-    decimals = decimals_of(invoice.currency.value if invoice.currency else None)
-    for name in () if reading.problem else FIELDS:
-        finding = getattr(invoice, name)
-        label = name.removesuffix("_minor").removesuffix("_bps").replace("_", " ")
-        if finding is None:
-            yield f"  {label:16}-"
-            continue
-        shown = finding.value
-        if name.endswith("_minor"):
-            shown = Decimal(shown).scaleb(-decimals)
-        elif name.endswith("_bps"):
-            shown = f"{shown / 100:g}%"
-        doubt = "" if finding.settled else ", uncertain"
-        yield printable(f"  {label:16}{shown!s:34}  {finding.source}{doubt}")
+def _crashed(job: tuple[Path, str]) -> list[Reading]:
+    path, name = job
+    return [_unread(path, name, DocumentError(f"{name}: {CRASHED}", Cause.SOURCE_UNREADABLE))]

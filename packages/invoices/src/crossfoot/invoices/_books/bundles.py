@@ -9,8 +9,8 @@ from attrs import evolve, frozen
 
 from crossfoot.core import DocumentText
 
-from .._text.companies import name_key
 from .._records import Invoice
+from .._text.companies import name_key
 
 
 def holds_several(text: DocumentText, read: Callable[[DocumentText], Invoice]) -> bool:

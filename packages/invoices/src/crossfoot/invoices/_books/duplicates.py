@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable, Iterator
 
-from .._text.companies import name_key
 from .._records import Invoice, Reason
+from .._text.companies import name_key, stem_key
 
 
 class Duplicates:
@@ -27,5 +27,5 @@ class Duplicates:
 
 def _identity(invoice: Invoice) -> Iterator[Hashable]:
     if invoice.vendor and invoice.invoice_number and invoice.total_minor:
-        vendor, number = name_key(invoice.vendor.value), name_key(invoice.invoice_number.value)
+        vendor, number = stem_key(invoice.vendor.value), name_key(invoice.invoice_number.value)
         yield vendor, number, invoice.total_minor.value

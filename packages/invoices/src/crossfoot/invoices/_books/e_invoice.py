@@ -17,7 +17,7 @@ from .._totals.tax_table import TOLERANCE, rate_fits
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
-_MAX_BYTES = 32 * 1024 * 1024
+_MAX_TAGS = 1_000_000
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,18}(?:\.[0-9]{0,18})?|\.[0-9]{1,18})")
 _DATE = re.compile(r"([0-9]{4})-?([0-9]{2})-?([0-9]{2})")
 
@@ -33,12 +33,14 @@ class EInvoice:
     several_rates: bool = False
 
 
-def parse_e_invoice(xml: bytes) -> EInvoice | None:
+def parse_e_invoice(xml: str) -> EInvoice | None:
     """None if it is not well formed, is neither UBL nor CII, or has a DTD, as entities need."""
     from defusedxml.ElementTree import fromstring
 
+    if xml.count("<") > _MAX_TAGS:
+        return None
     try:
-        root = fromstring(xml.lstrip(b" \t\r\n")[:_MAX_BYTES], forbid_dtd=True)
+        root = fromstring(xml.lstrip(), forbid_dtd=True)
     except (SyntaxError, ValueError, LookupError):
         return None
     table = data_table("e_invoices")

@@ -8,9 +8,9 @@ from attrs import define, evolve
 
 from crossfoot.core import DocumentText
 
-from .._text.companies import name_key
 from .._records import FIELDS, Clue, Finding, Invoice, Reason, Source, Standing
 from .._text.amounts import find_amounts
+from .._text.companies import name_key, same_name
 from .._text.dates import find_dates
 from .._text.money import decimals_of, to_minor
 from .e_invoice import EInvoice, parse_e_invoice
@@ -25,7 +25,7 @@ _SUPERSEDED = {
 }
 
 
-def read_xml(xml: bytes, *, require: Collection[str], buyer: str | None) -> Invoice:
+def read_xml(xml: str, *, require: Collection[str], buyer: str | None) -> Invoice:
     """The fields of an e-invoice that has no print."""
     stated = parse_e_invoice(xml)
     if stated is None:
@@ -37,7 +37,7 @@ def with_xml(
     printed: Invoice, text: DocumentText, *, require: Collection[str], buyer: str | None
 ) -> Invoice:
     """The reading of a page, checked against the XML that its file holds."""
-    stated = parse_e_invoice(text.xml or b"")
+    stated = parse_e_invoice(text.xml or "")
     if stated is None:
         return printed.with_reasons(Reason.E_INVOICE_UNREADABLE)
     page = _Print(text, stated)
@@ -52,7 +52,7 @@ def with_xml(
 def _decided(
     invoice: Invoice, stated: EInvoice, require: Collection[str], buyer: str | None
 ) -> Invoice:
-    if buyer and invoice.vendor and name_key(buyer) in map(name_key, stated.seller_names):
+    if buyer and any(same_name(buyer, name) for name in stated.seller_names):
         invoice = evolve(invoice, vendor=None)
     needs_rate = "vat_rate_bps" in require and not stated.several_rates
     for name in FIELDS:
@@ -95,7 +95,7 @@ class _Print:
 
     def _agrees(self, name: str, read: Any, claim: Any) -> bool:
         if name == "vendor":
-            return name_key(read) in map(name_key, self.stated.seller_names)
+            return any(same_name(read, one) for one in self.stated.seller_names)
         if name == "invoice_number":
             return name_key(read) == name_key(claim)
         if name == "total_minor" and read == self.stated.amount_due:
