@@ -76,8 +76,9 @@ def read_mark(mark: str, page: Page, where: Whereabouts) -> Finding[str]:
             )
         guess = Finding(value=meanings[0], source=Source.ASSUMED)
         return guess.disputed(f"nothing shows which {mark} it means")
-    if mentioned - {local.value}:
-        return local.disputed(f"the page names another kind of {mark}")
+    if others := mentioned - {local.value}:
+        best = local if local.value in mentioned else Finding(value=min(others))
+        return best.disputed(f"the page and the seller's country differ on which {mark} it is")
     if where.is_till or mentioned:
         return local
     # A buyer who writes "HK$" at home does not take a bare "$" for that.
@@ -115,18 +116,22 @@ def tied_to_total(
         return found
     owed = {abs(amount.value) for amount in page.lines[total.line].amounts}
     priced = [
-        (n, a) for n in page.lines for a in n.amounts if found.value in currencies_of(a.mark or "")
+        (line, amount)
+        for line in page.lines
+        for amount in line.amounts
+        if found.value in currencies_of(amount.mark or "")
     ]
-    if any(abs(amount.value) in owed for _, amount in priced) or _stated(page, on_totals=True):
+    repeats = [line for line, amount in priced if abs(amount.value) in owed]
+    stated = (page.lines[index] for index in _stated(page, on_totals=True).values())
+    if any(line.label.names_a_sum for line in repeats) or any(
+        not line.amounts or line.index == total.line for line in stated
+    ):
         return found
-    if (local := _local(where)) is not None:
-        is_tied = (
-            local.value == found.value or len(priced) > 2 or (not priced and _stands_alone(page))
-        )
+    is_tied = len(priced) > 2 or _stands_alone(page)
+    if local := _local(where):
+        is_tied = is_tied or local.value == found.value
     else:
-        is_tied = (
-            len(priced) > 1 or _stands_alone(page) or any(not mark.isalpha() for mark in page.marks)
-        )
+        is_tied = is_tied or any(not line.label.off_topic for line in repeats) or len(priced) > 1
     return found if is_tied else found.disputed("it does not stand by the total")
 
 
@@ -180,7 +185,7 @@ def _heads_amounts(line: Line) -> bool:
 def _stands_alone(page: Page) -> bool:
     """Whether a currency has a line to itself, as tills print it over their prices."""
     labels = (line.label for line in page.lines if not line.has_digits)
-    return any(label.names_a_currency and not label.unknown for label in labels)
+    return any(label.names_a_currency and not label.off_topic for label in labels)
 
 
 def _by_country_alone(where: Whereabouts) -> Finding[str] | None:

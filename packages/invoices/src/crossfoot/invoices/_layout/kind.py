@@ -109,31 +109,22 @@ def _names_both(page: Page, spot: Spot) -> bool:
 
 def _is_something_else(page: Page, titles: list[_Title], is_till: bool) -> bool:
     """Whether it calls itself a quotation or the like, rather than citing one."""
-    headings = [title for title in titles if title.is_heading]
     bills = [title for title in titles if not title.tags.isdisjoint(_BILLS)]
-    is_titled_bill = any(title.is_heading for title in bills)
+    is_titled = is_till or any(title.is_heading for title in bills)
     for line in _head(page):
-        if Tag.PROVISIONAL not in line.label.tags:
+        if Tag.PROVISIONAL not in line.label.tags or Tag.INVOICE in line.label.phrases[0]:
             continue
-        for spot in page.spots(line):
+        first = Spot(line.index, 0)
+        is_alone = len(line.row.cells) == 1 or len(line.label.phrases) == 1
+        is_plain = not line.label.off_topic and not line.has_digits and _is_heading(page, first)
+        if is_alone and is_plain and not _has_value_below(page, first):
+            return True
+        for spot in () if is_titled else page.spots(line):
             label = page.label(spot)
-            if Tag.PROVISIONAL not in label.tags or Tag.INVOICE in label.phrases[0]:
-                continue
-            is_first = not bills or spot < bills[0].spot
-            if is_titled_bill or is_till:
-                is_title = len(line.row.cells) == 1 and any(spot == t.spot for t in headings)
-                is_title = is_title and not _has_value_below(page, spot)
-            else:
-                is_worded = label.unknown <= _MOST_STRANGE_WORDS and not _has_value_beside(
-                    page, spot
-                )
-                is_title = (is_worded and _is_heading(page, spot)) or (
-                    is_first
-                    and label.unknown <= _MOST_STRANGE_WORDS
-                    and Tag.REFERENCE not in label.tags
-                )
-            if is_title:
-                return True
+            if Tag.PROVISIONAL in label.tags and label.unknown <= _MOST_STRANGE_WORDS:
+                is_first = not bills or spot < bills[0].spot
+                if is_first or (_is_heading(page, spot) and not _has_value_beside(page, spot)):
+                    return True
     return False
 
 
@@ -151,23 +142,24 @@ def _is_a_code(page: Page, spot: Spot) -> bool:
 
 
 def _is_void(page: Page, is_till: bool) -> bool:
-    """At a till "VOID" among the items takes back only one of them."""
-    head = len(_head(page))
-    for line in page.lines:
-        if Tag.VOID not in line.label.tags or Tag.CONDITION in line.label.tags:
-            continue
-        for label in map(page.label, page.spots(line)):
-            if Tag.VOID not in label.tags:
-                continue
-            of_this = label.position(*_BILLS, Tag.DOCUMENT) < len(label.phrases)
-            is_alone = not label.off_topic and not line.amounts
-            is_in_head = line.index < head and not is_till
-            opens = label.position(Tag.VOID) == 0 and page.cell(Spot(line.index, 0)).isupper()
-            if (is_alone and (line.index < head or not is_till or of_this)) or (
-                not is_till and not line.amounts and (of_this or (is_in_head and opens))
-            ):
-                return True
-    return False
+    lines = [line for line in page.lines if Tag.VOID in line.label.tags and not line.amounts]
+    head = len(_head(page)) if lines else 0
+    return any(
+        _voids(page.label(spot), is_in_head=line.index < head, is_till=is_till)
+        for line in lines
+        for spot in page.spots(line)
+    )
+
+
+def _voids(label: Label, *, is_in_head: bool, is_till: bool) -> bool:
+    at = label.position(Tag.VOID)
+    if Tag.VOID not in label.tags or any(Tag.CONDITION in p for p in label.phrases[: at + 2]):
+        return False
+    names_this = not label.tags.isdisjoint((*_BILLS, Tag.DOCUMENT))
+    if is_till:  # Among its items, "VOID" takes back only one of them.
+        return not label.off_topic and (is_in_head or names_this)
+    opens = all(Tag.FILLER in phrase for phrase in label.phrases[:at])
+    return not label.off_topic or names_this or (opens and (is_in_head or at > 1))
 
 
 def _head(page: Page) -> list[Line]:

@@ -183,8 +183,8 @@ def _marks(text: str, shown: Languages) -> tuple[str, ...]:
     label = read_label(text, shown)
     if not (label.names_a_currency or _SIGN.search(text)):
         return ()
-    is_a_sum = label.names_a_sum and label.unknown <= 1 and _DIGIT.search(text)
-    is_about_money = not label.unknown or is_a_sum or not label.tags.isdisjoint(_HEADINGS)
+    is_a_sum = label.names_a_sum and label.off_topic <= 1 and _DIGIT.search(text)
+    is_about_money = not label.off_topic or is_a_sum or not label.tags.isdisjoint(_HEADINGS)
     is_priced = _DECIMALS.search(text)
     return tuple(
         mark

@@ -36,13 +36,13 @@ _SHAPE = re.compile(
 _MARK = r"[A-Z]{1,3}[$¥]|\$(?:US|CA)\b|[$£¥￥円元฿₠-₿]|(?<![^\W\d_])[^\W\d_]{2,5}(?![^\W\d_])"
 # What stands before a number is matched backwards, from the number, in the reversed text.
 _BEFORE = re.compile(
-    rf"(?P<inner>(?!\s-:)\s?[{_MINUS}](?![{_MINUS}]))?(?P<bracket>\()?"
+    rf"(?P<inner>(?!\s-:)\s?[{_MINUS}](?![{_MINUS}]))?(?P<bracket>[(<])?"
     r"(?:\.?\s{0,3}\.?(?P<mark>[$¥][A-Z]{1,3}(?![^\W\d_])|[$£¥￥฿₠-₿]|[^\W\d_]{2,5}(?![^\W\d_]))"
-    rf"(?P<outer>\s?[{_MINUS}](?![{_MINUS}]))?(?P<outer_bracket>\()?)?"
+    rf"(?P<outer>\s?[{_MINUS}](?![{_MINUS}]))?(?P<outer_bracket>[(<])?)?"
 )
 _AFTER = re.compile(
     rf"(?P<percent>\s?%|\s\s%(?!\s?\d))|(?P<dash>[.,:][{_MINUS}]{{1,2}})?(?P<minus>[{_MINUS}](?![\w{_MINUS}]))?"
-    rf"(?:\s{{0,3}}(?P<mark>{_MARK})(?![-.]?\d))?(?P<bracket>\))?"
+    rf"(?:\s{{0,3}}(?P<mark>{_MARK})(?![-.]?\d))?(?P<bracket>[)>])?"
 )
 _JOINED_BEFORE = re.compile(r"\d[-/:]")
 _JOINED_AFTER = re.compile(r"[-/:]\d")

@@ -24,7 +24,7 @@ _TAX_PREFIX = Clue("its prefix on a tax number", 3)
 _CITY = Clue("one of its cities", 2)
 _PHONE = Clue("one of its telephone numbers", 2)
 _DOMAIN = Clue("its ending on a web address", 2)
-_SIGN = Clue("an abbreviation that is used there", 2)
+_SIGN = Clue("an abbreviation or a place that is known there", 2)
 _POSTCODE = Clue("its language, with a postcode of its shape", 2)
 _HINT = Clue("a hint that other countries share", 1)
 _ENOUGH = 2
@@ -46,6 +46,8 @@ _COMPASS_ZONES = ("US/", "Canada/", "Brazil/", "Mexico/", "Chile/", "Australia/"
 """Their zones have names such as "Central" and "West"."""
 _MOST_DETAILS = 120
 _LONGEST_DETAIL = 300
+_SHORTEST_ENDING = 3
+"""In letters, so that "follow us" names no country."""
 _LONGEST_NAME = 3
 """In words."""
 
@@ -132,30 +134,37 @@ def country_clues(
     return dict(found)
 
 
-def _places_in(text: str, languages: frozenset[str]) -> Iterator[tuple[str, Clue]]:
-    places, names = _index().places, _country_names(languages)
-    found = []
-    for words in map(words_of, _PARTS.split(text)):
-        whole = "".join(words)
-        # A place ends its part of an address. "Kent Road" and "Boston Pizza" are none.
-        ends = ("".join(words[-n:]) for n in range(min(len(words) - 1, _LONGEST_NAME), 0, -1))
-        if whole in names or whole in places:
-            found.append((names[whole], _NAME) if whole in names else places[whole])
-        elif country := next(filter(None, (_country_ending(end, names) for end in ends)), None):
-            found.append((country, _HINT))
+def _places_in(text: str, languages: frozenset[str]) -> list[tuple[str, Clue]]:
+    names = _country_names(languages)
+    parts = filter(None, map(words_of, _PARTS.split(text)))
+    found = [place for words in parts if (place := _place(words, names, is_field=":" in text))]
+    if not found:
+        return []
     # In "Paris, Texas" and "Lebanon, PA 17042" the first place is a namesake.
-    proven = (
-        {c for p, c, clue in _index().patterns if clue is _PROOF and p.search(text)}
-        if found
-        else ()
-    )
+    shown = {(c, clue) for pattern, c, clue in _index().patterns if pattern.search(text)}
+    proven = {c for c, clue in shown if clue in (_PROOF, _SIGN)}
     proven = proven or {country for country, clue in found[-1:] if clue in (_AREA, _NAME)}
-    return (pair for pair in found if not proven or pair[0] in proven)
+    if proven:
+        return [(country, clue) for country, clue in found if country in proven]
+    hinted = {country for country, clue in shown if clue is _HINT}
+    return [(c, _HINT if clue is _CITY and hinted - {c} else clue) for c, clue in found]
 
 
-def _country_ending(end: str, names: dict[str, str]) -> str | None:
-    place = _index().places.get(end)
-    return (place[0] if place else names.get(end)) if len(end) > _LONGEST_NAME else None
+def _place(words: list[str], names: dict[str, str], *, is_field: bool) -> tuple[str, Clue] | None:
+    """A place is a whole part of an address, or ends one, unlike that of "Boston Pizza"."""
+    places, whole = _index().places, "".join(words)
+    if whole in names:
+        return names[whole], _NAME
+    if place := places.get(whole):
+        return place
+    if len(words[-1]) == 2 and (place := places.get(whole[:-2])) and place[1] is _CITY:
+        return place[0], _HINT  # "Winnipeg MB"
+    for count in range(min(len(words) - 1, _LONGEST_NAME), 0, -1):
+        end = "".join(words[-count:])
+        place = (names[end], _NAME) if end in names else places.get(end)
+        if place and len(end) > _SHORTEST_ENDING and not is_field:
+            return place[0], _SIGN if place[1] is _AREA else _HINT
+    return None
 
 
 def _codes_in(text: str, languages: Collection[str]) -> Iterator[tuple[str, Clue]]:

@@ -162,7 +162,7 @@ def find_figures(page: Page, decimals: int, *, skip: frozenset[int] = frozenset(
 
 def minor_of(amount: Amount, decimals: int) -> int | None:
     # Three decimals are a weight or a unit price, or else thousands that were misjudged.
-    is_odd = decimals != 3 and str(amount.value)[-4:-3] == "."
+    is_odd = decimals != 3 and str(amount.value)[-4:-3] == "." and abs(amount.value) < 1000
     return None if is_odd else to_minor(amount.value, decimals)
 
 

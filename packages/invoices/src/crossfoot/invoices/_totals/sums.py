@@ -87,7 +87,8 @@ def find_sums(page: Page, currency: str | None, decimals: int, where: Whereabout
     taxes = in_tables | {figure.line for figure in by_role[Role.VAT] if figure.clear}
     items = [line for line in page.lines[:first_sum] if line.amounts and line.index not in taxes]
     prices = [minor_of(line.amounts[-1], decimals) or 0 for line in reversed(items)]
-    starts = by_role[Role.NET][-2:] + by_role[Role.SUBTOTAL][-2:]
+    grosses = [f for f in by_role[Role.TOTAL] if Tag.GROSS in page.lines[f.line].label.tags]
+    starts = [*by_role[Role.NET][-2:], *by_role[Role.SUBTOTAL][-2:], *grosses[-2:]]
     roundings = [figure.minor for figure in by_role[Role.ROUNDING][-2:]]
     return Sums(
         by_role={role: by_role[role][-_MOST_OF_A_ROLE:] for role in Role},

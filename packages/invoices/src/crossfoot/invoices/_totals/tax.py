@@ -55,17 +55,12 @@ def without_total(sums: Sums) -> Split:
 
 def _is_reverse_charged(page: Page, sums: Sums, total: int) -> bool:
     """Whether a tax is shown for the buyer to account for, and left out of the total."""
-    shown = [figure for figure in sums.of(Role.VAT) if figure.minor]
-    return (
-        bool(shown)
-        and any(Tag.NO_TAX in line.label.tags for line in page.lines)
-        and any(figure.minor == total for figure in sums.of(Role.SUBTOTAL, Role.NET))
-        and all(
-            Tag.NO_TAX in page.lines[tax.line].label.tags
-            or any(rate_fits(total, tax.minor, rate) for rate in sums.rates)
-            for tax in shown
-        )
+    shown = [figure.minor for figure in sums.of(Role.VAT) if figure.minor]
+    is_on_top = all(
+        any(rate_fits(total, tax, r) and not rate_fits(total - tax, tax, r) for r in sums.rates)
+        for tax in shown
     )
+    return bool(shown) and is_on_top and any(Tag.NO_TAX in line.label.tags for line in page.lines)
 
 
 def _merit(split: Split, extras: int) -> tuple[int, ...]:
