@@ -3,6 +3,7 @@
 from attrs import frozen
 
 from ._fields.currency import in_use_on
+from ._fields.date_order import Customs
 from ._fields.issue_date import PageDate, find_issue_date, page_dates
 from ._fields.known import KnownSellers
 from ._fields.number import find_number
@@ -11,15 +12,11 @@ from ._layout.kind import Kind, find_kind, is_till_receipt
 from ._layout.page import Page
 from ._layout.parties import Parties, find_parties
 from ._layout.whereabouts import Whereabouts
-from ._records import Finding, Invoice, Reason, Source
-from ._text.money import countries_using
-from ._text.places import DateOrder, date_order_in
+from ._records import Invoice, Reason
+from ._text.places import DateOrder
 from ._totals.reckoning import read_money
 from ._totals.split import Split
 from ._totals.sums import Sums
-
-_FOREIGN_LABELS = 3
-_WORLD_CURRENCIES = ("USD", "EUR")
 
 
 @frozen(kw_only=True)
@@ -60,15 +57,16 @@ def read_by_rules(page: Page, hints: Hints) -> Evidence:
     )
     money = read_money(page, where, known)
     page, currency, split = money.page, money.currency, money.split
-    dates = page_dates(page)
+    dates = page_dates(page, parties)
     kind = find_kind(page, is_till=is_till)
     is_receipt = is_till or kind is Kind.RECEIPT
-    issue_date = find_issue_date(
-        dates,
-        lambda: _local_order(page, where.seller, currency),
-        hints.order,
-        is_receipt=is_receipt,
+    customs = Customs(
+        where=where,
+        currency=currency,
+        confirmed=known.date_order if known else None,
+        setting=hints.order,
     )
+    issue_date = find_issue_date(page, dates, customs, is_receipt=is_receipt, is_till=is_till)
     reasons = {
         Reason.CREDIT_OR_SIGN: kind is Kind.CREDIT_NOTE or money.is_refund,
         Reason.UNSUPPORTED_CURRENCY: money.is_unsupported,
@@ -99,17 +97,3 @@ def read_by_rules(page: Page, hints: Hints) -> Evidence:
         sums=money.sums,
         seller=seller,
     )
-
-
-def _local_order(page: Page, places: set[str], currency: Finding[str] | None) -> DateOrder | None:
-    """The seller's way with dates, by its country, or else its currency or language."""
-    is_printed = currency and currency.settled and currency.source is Source.DOCUMENT
-    if not places and currency and is_printed and currency.value not in _WORLD_CURRENCIES:
-        places = countries_using(currency.value)
-    orders = {date_order_in(country) for country in places}
-    if len(orders) == 1:
-        return orders.pop()
-    is_foreign = (
-        sum(line.label.foreign > line.label.unknown for line in page.lines) >= _FOREIGN_LABELS
-    )
-    return DateOrder.DAY_FIRST if is_foreign and not orders else None

@@ -1,34 +1,33 @@
-"""The date of issue: which of the page's dates it is, and whether its day or month comes first."""
+"""Which of a page's dates is that of its issue."""
 
 import re
-from collections.abc import Callable, Iterator
 from datetime import date
 from enum import IntEnum
 
 from attrs import frozen
 
 from .._layout.page import Line, Page, Spot
-from .._records import Finding, Standing
+from .._layout.parties import Parties
+from .._records import Clue, Finding, Standing
 from .._text.dates import PrintedDate, find_dates
-from .._text.labels import Label, Tag, read_label
+from .._text.labels import Label, Tag
+from .._text.phrases import phrase
 from .._text.places import DateOrder
+from .date_order import Customs, read_date, readings_of
 
 _MOST_DATES = 400
 _LONGEST_LABEL = 80
 _TIME = re.compile(r"\d\d?:\d\d")
-_AMERICAN_CLOCK = re.compile(r"\s+\d\d?:\d\d:\d\d\s?[AP]M", re.IGNORECASE)
 _DAMAGED = re.compile(r"(\d\d)[-/. ](\d\d)[-/. ]?(20\d\d)|(?<!\d)(\d\d)(\d\d)/?(20\d\d)(?!\d)")
-_RANGE = re.compile(r"\s?(?:[-–—]|to|bis|au|t/m|tot|al|till)\s?", re.IGNORECASE)
 _ENDS_A_RANGE = re.compile(r"(?:[^\W\d_]{3} \d\d?|\d\.)\s?[-–—]\s?$")
-_PLACE = re.compile(r"[^\W\d_][^\d,:]{1,30},\s?(?:den |le |il |a )?")
-_TWO_DATES_IN_ONE = re.compile(r"/|-\s?(?:und|en)\s|\s(?:and|&|=)\s")
 
 
-class Rank(IntEnum):
+class DateRank(IntEnum):
+    """How well a date's label speaks for it. The best-ranked dates must agree."""
+
     OTHER = 0
-    """A delivery, a deadline or a period."""
     SALE = 1
-    """An order or a payment, which dates a receipt but not an invoice."""
+    """It dates a receipt but not an invoice."""
     UNLABELLED = 2
     TIMED = 3
     DATE = 4
@@ -36,20 +35,41 @@ class Rank(IntEnum):
     ISSUE = 6
 
 
+_CLUES = {
+    DateRank.OTHER: "labelled as a delivery, a deadline or a period, or damaged",
+    DateRank.SALE: "labelled as an order, a payment or a mail",
+    DateRank.UNLABELLED: "printed with no label",
+    DateRank.TIMED: "printed with a time",
+    DateRank.DATE: "labelled as the date",
+    DateRank.RECEIPT: "labelled as the receipt's date",
+    DateRank.ISSUE: "labelled as the date of issue",
+}
+
+
 @frozen(kw_only=True)
 class PageDate:
     printed: PrintedDate
     line: Line
-    rank: Rank
+    rank: DateRank
+    follows_words: bool = False
+    """It comes right after words that no vocabulary has, which may make it any date."""
 
 
-def page_dates(page: Page) -> list[PageDate]:
+def page_dates(page: Page, parties: Parties) -> list[PageDate]:
     found: list[PageDate] = []
+    in_headers = {
+        index: DateRank.OTHER if header.is_forward else DateRank.SALE
+        for header in parties.mail
+        for index in header.lines
+    }
     for line in page.lines:
         if not line.has_digits:
             continue
         dates = find_dates(line.text, compact=Tag.DATE in line.label.tags)[:8]
-        found += [PageDate(printed=d, line=line, rank=_rank(page, line, d, dates)) for d in dates]
+        if (rank := in_headers.get(line.index)) is not None:
+            found += [PageDate(printed=printed, line=line, rank=rank) for printed in dates]
+        else:
+            found += [_ranked(page, line, printed, dates) for printed in dates]
         if len(found) > _MOST_DATES:
             break
     return found or _damaged_dates(page)
@@ -59,7 +79,7 @@ def _damaged_dates(page: Page) -> list[PageDate]:
     """Dates that lost their slashes or ran into a code. They are only a best reading."""
     lines = (line for line in page.lines[:_MOST_DATES] if line.has_digits and not line.amounts)
     return [
-        PageDate(printed=printed, line=line, rank=Rank.OTHER)
+        PageDate(printed=printed, line=line, rank=DateRank.OTHER)
         for line in lines
         if line.label.tags.isdisjoint((Tag.CONTACT, Tag.TAX_ID, Tag.REGISTRATION))
         if page.is_ocr or Tag.NUMBER not in line.label.tags
@@ -69,66 +89,40 @@ def _damaged_dates(page: Page) -> list[PageDate]:
 
 
 def find_issue_date(
-    dates: list[PageDate],
-    local_order: Callable[[], DateOrder | None],
-    setting: DateOrder | None,
-    *,
-    is_receipt: bool,
+    page: Page, dates: list[PageDate], customs: Customs, *, is_receipt: bool, is_till: bool
 ) -> Finding[date] | None:
-    """`local_order` is the seller's custom, and `setting` the user's locale."""
     if not dates:
         return None
-    top = max(found.rank for found in dates)
-    # A bare date is no better than that of the sale, so they must agree.
-    lowest = Rank.SALE if top is Rank.UNLABELLED and is_receipt else top
-    rivals = sorted((found for found in dates if found.rank >= lowest), key=lambda f: -f.rank)
-    best = rivals[0]
-    value, is_sure = _read(best, dates, local_order, setting)
-    differs = any(value not in found.printed.readings for found in rivals)
-    is_doubtful = differs or top is Rank.OTHER or (top is Rank.SALE and not is_receipt)
-    standing = Standing.DOUBTFUL if is_doubtful else Standing.GIVEN
-    return Finding(
-        value=value, line=best.line.index, standing=standing if is_sure else Standing.DISPUTED
-    )
-
-
-def _read(
-    found: PageDate,
-    dates: list[PageDate],
-    local_order: Callable[[], DateOrder | None],
-    setting: DateOrder | None,
-) -> tuple[date, bool]:
-    printed = found.printed
-    readings = {
-        order: day
-        for order, day in (
-            (DateOrder.DAY_FIRST, printed.day_first),
-            (DateOrder.MONTH_FIRST, printed.month_first),
-            (DateOrder.YEAR_FIRST, printed.year_first),
-        )
-        if day
+    top = lowest = max(found.rank for found in dates)
+    if top is DateRank.UNLABELLED and is_receipt:
+        lowest = DateRank.SALE
+    elif top is DateRank.TIMED and not is_till:  # A browser prints the time above any page.
+        lowest = DateRank.UNLABELLED
+    rivals = [found for found in dates if found.rank >= lowest]
+    best = max(rivals, key=lambda found: (found.rank, not found.follows_words))
+    others = [found.printed for found in dates if found is not best]
+    reading = read_date(page, best.line.text, best.printed, others, customs)
+    is_repeated = any(reading.day in other.readings for other in others)
+    doubts = {
+        "another date has as good a claim": any(
+            found.printed.readings != best.printed.readings
+            and reading.day not in found.printed.readings
+            for found in rivals
+        ),
+        "no label makes it the date of issue": top is DateRank.OTHER
+        or (top is DateRank.SALE and not is_receipt)
+        or (top is DateRank.UNLABELLED and best.follows_words and not (is_repeated or is_till)),
     }
-    usual = next(iter(readings.values()))
-    if len(set(readings.values())) == 1:
-        return usual, True
-    spelled = {other.printed.day_first for other in dates if other.printed.separator is None}
-    if len(repeated := spelled.intersection(readings.values())) == 1:
-        return repeated.pop() or usual, True
-    local = local_order()
-    if DateOrder.YEAR_FIRST in readings and (local or setting) is DateOrder.YEAR_FIRST:
-        return readings[DateOrder.YEAR_FIRST], printed.separator != "."
-    readings.pop(DateOrder.YEAR_FIRST, None)
-    if len(set(readings.values())) == 1:
-        return usual, True
-    shown = set(_orders_shown(dates, printed.separator))
-    if shown:
-        return (readings[shown.pop()], True) if len(shown) == 1 else (usual, False)
-    if printed.separator == ".":
-        return usual, local is not DateOrder.MONTH_FIRST
-    if local is DateOrder.DAY_FIRST and _looks_american(found):
-        return (readings[setting], True) if setting in readings else (usual, False)
-    order = local if local in readings else setting
-    return (readings[order], True) if order in readings else (usual, False)
+    against = [doubt for doubt, applies in doubts.items() if applies]
+    standing = Standing.DOUBTFUL if against else Standing.GIVEN
+    if is_broken := best.printed.is_broken and not is_repeated:
+        against.append("a digit may be missing")
+    return Finding(
+        value=reading.day,
+        line=best.line.index,
+        standing=standing if reading.is_sure and not is_broken else Standing.DISPUTED,
+        clues=(Clue(_CLUES[top], int(top)), *(Clue(name, 0) for name in (reading.why, *against))),
+    )
 
 
 def order_that_gives(day: str, dates: list[PageDate]) -> DateOrder | None:
@@ -137,58 +131,54 @@ def order_that_gives(day: str, dates: list[PageDate]) -> DateOrder | None:
         order
         for found in dates
         if found.printed.separator is not None
-        for order, reading in _readings(found.printed).items()
+        for order, reading in readings_of(found.printed).items()
         if reading.isoformat() == day
     }
     return orders.pop() if len(orders) == 1 else None
 
 
-def _readings(printed: PrintedDate) -> dict[DateOrder, date]:
-    days = (printed.day_first, printed.month_first, printed.year_first)
-    return {order: day for order, day in zip(DateOrder, days, strict=True) if day}
-
-
-def _orders_shown(dates: list[PageDate], separator: str | None) -> Iterator[DateOrder]:
-    """The orders of the page's other dates that are written alike and can be read one way only."""
-    for other in dates:
-        printed = other.printed
-        if printed.separator == separator and not (printed.day_first and printed.month_first):
-            yield DateOrder.DAY_FIRST if printed.day_first else DateOrder.MONTH_FIRST
-
-
-def _looks_american(found: PageDate) -> bool:
-    """Tills everywhere are left on the default of Windows, "3/4/2026 1:05:09 PM"."""
-    text, printed = found.line.text, found.printed
-    is_unpadded = printed.separator == "/" and not re.search(
-        r"\b0", text[printed.start : printed.end]
-    )
-    return is_unpadded and bool(_AMERICAN_CLOCK.match(text, printed.end))
-
-
-def _rank(page: Page, line: Line, printed: PrintedDate, dates: list[PrintedDate]) -> Rank:
-    text = line.text
-    gaps = [text[min(d.end, printed.end) : max(d.start, printed.start)] for d in dates]
-    if any(len(gap) < 8 and _RANGE.fullmatch(gap) for gap in gaps):
-        return Rank.OTHER
+def _ranked(page: Page, line: Line, printed: PrintedDate, dates: list[PrintedDate]) -> PageDate:
     column, start = line.cell_at(printed.start)
     start = max([start, *(d.end for d in dates if d.end <= printed.start)])
-    words = text[start : printed.start][-_LONGEST_LABEL:]
-    if _ENDS_A_RANGE.search(words):
-        return Rank.OTHER  # "Oct 16-Nov 16, 2026"
-    if _PLACE.fullmatch(words) and not read_label(words.partition(",")[0]).tags - {Tag.FILLER}:
-        return Rank.DATE
-    label = read_label(re.split(r"\d", words)[-1])
-    if label.tags and label.tags <= {Tag.DATE, Tag.FILLER} and ":" not in words[-3:]:
-        label = read_label(words)  # "Invoice 123 of", "Order 456 of"
+    words = line.text[start : printed.start][-_LONGEST_LABEL:]
+    last_words = re.split(r"\d", words)[-1]
+    label = page.read_label(last_words)
+    if label.tags <= {Tag.DATE, Tag.FILLER} and not label.unknown and ":" not in words[-3:]:
+        whole = page.read_label(words)  # "Invoice 123 of", "Number/date: 123/"
+        label = whole if label.tags or Tag.DATE in whole.tags else label
     if not any(map(str.isalnum, words)):
         words, label = _label_elsewhere(page, Spot(line.index, column))
-    rank = _rank_of(label, words)
-    if rank not in (Rank.UNLABELLED, Rank.SALE):
-        return rank
-    if _TIME.search(text):
-        return Rank.TIMED
-    is_in_prose = label.unknown > 3 and rank is Rank.UNLABELLED
-    return Rank.OTHER if is_in_prose or (line.amounts and Tag.PAID not in label.tags) else rank
+    if _is_in_a_period(line.text, words, printed, dates) or _is_quoted(line.text):
+        rank = DateRank.OTHER
+    elif _is_after_a_town(page, words):
+        rank = DateRank.DATE
+    else:
+        rank = _rank_of(label, words)
+    if rank in (DateRank.UNLABELLED, DateRank.SALE):
+        is_in_prose = label.unknown > 3 and rank is DateRank.UNLABELLED
+        if _TIME.search(line.text):
+            rank = DateRank.TIMED
+        elif is_in_prose or (line.amounts and Tag.PAID not in label.tags):
+            rank = DateRank.OTHER
+    return PageDate(printed=printed, line=line, rank=rank, follows_words=label.unknown > 0)
+
+
+def _is_in_a_period(text: str, words: str, printed: PrintedDate, dates: list[PrintedDate]) -> bool:
+    gaps = (text[min(d.end, printed.end) : max(d.start, printed.start)] for d in dates)
+    between = phrase("until", r"\s?(?:[-–—]|", r")\s?")
+    is_joined = any(len(gap) < 10 and between.fullmatch(gap) for gap in gaps)
+    return is_joined or bool(_ENDS_A_RANGE.search(words))  # "Oct 16-Nov 16, 2026"
+
+
+def _is_quoted(text: str) -> bool:
+    """Whether a line dates a mail that is quoted below it."""
+    return text.endswith(":") and bool(phrase("wrote").search(text))
+
+
+def _is_after_a_town(page: Page, words: str) -> bool:
+    if not phrase("on_the", r"[^\W\d_][^\d,:]{1,30},\s?(?:", " )?").fullmatch(words):
+        return False
+    return page.read_label(words.partition(",")[0]).tags <= {Tag.FILLER}
 
 
 def _label_elsewhere(page: Page, spot: Spot) -> tuple[str, Label]:
@@ -201,34 +191,34 @@ def _label_elsewhere(page: Page, spot: Spot) -> tuple[str, Label]:
         if not label.tags.isdisjoint((Tag.DATE, Tag.OTHER, Tag.ISSUE, Tag.PAID, Tag.REFERENCE)):
             if text.startswith("/") and (start := page.above(left)):
                 text = page.cell(start) + text
-            return text, read_label(text)
+            return text, page.read_label(text)
     upper = page.above(spot)
     if upper is None or any(map(str.isdigit, page.cell(upper))):
-        return "", read_label("")
+        return "", page.read_label("")
     if Tag.COLUMN in page.lines[upper.line].label.tags and page.lines[spot.line].amounts:
-        return "", read_label("")  # The date of an item.
+        return "", page.read_label("")  # The date of an item.
     is_label = not page.label(upper).tags.isdisjoint((Tag.DATE, Tag.OTHER, Tag.ISSUE))
-    return (page.cell(upper), page.label(upper)) if is_label else ("", read_label(""))
+    return (page.cell(upper), page.label(upper)) if is_label else ("", page.read_label(""))
 
 
-def _rank_of(label: Label, words: str) -> Rank:
+def _rank_of(label: Label, words: str) -> DateRank:
     tags = label.tags
     of_document = not tags.isdisjoint((Tag.INVOICE, Tag.CREDIT, Tag.ISSUE))
     if Tag.OTHER in tags:
-        is_shared = Tag.DUE not in tags and _TWO_DATES_IN_ONE.search(words)
-        return Rank.ISSUE if of_document and is_shared else Rank.OTHER
+        is_shared = Tag.DUE not in tags and phrase("also", r"/|\s(?:=|", r")\s").search(words)
+        return DateRank.ISSUE if of_document and is_shared else DateRank.OTHER
     if Tag.DUE in tags:
-        return Rank.OTHER
+        return DateRank.OTHER
     if not tags.isdisjoint((Tag.REFERENCE, Tag.PAID)) or (
         Tag.PROVISIONAL in tags and not of_document
     ):
-        return Rank.SALE
+        return DateRank.SALE
     if label.unknown > 2:
-        return Rank.UNLABELLED
+        return DateRank.UNLABELLED
     if of_document and not tags.isdisjoint((Tag.DATE, Tag.ISSUE)):
-        return Rank.ISSUE
+        return DateRank.ISSUE
     if Tag.DATE not in tags:
-        return Rank.DATE if of_document and not label.unknown else Rank.UNLABELLED
+        return DateRank.DATE if of_document and not label.unknown else DateRank.UNLABELLED
     if not tags.isdisjoint((Tag.RECEIPT, Tag.DOCUMENT)):
-        return Rank.RECEIPT
-    return Rank.UNLABELLED if label.unknown else Rank.DATE
+        return DateRank.RECEIPT
+    return DateRank.UNLABELLED if label.unknown else DateRank.DATE

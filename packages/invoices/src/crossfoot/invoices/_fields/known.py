@@ -125,7 +125,7 @@ def confirm(
         digests=_digests(text if is_whole else "", file_sha256),
         traits=tuple(sorted(traits)),
         countries=tuple(sorted(find_countries(seller.details))) if seller else (),
-        date_order=order_that_gives(str(values.get("issue_date")), page_dates(page)),
+        date_order=order_that_gives(str(values.get("issue_date")), page_dates(page, parties)),
     )
 
 

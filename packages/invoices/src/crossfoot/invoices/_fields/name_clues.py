@@ -124,7 +124,11 @@ def weigh_names(page: Page, parties: Parties, names: list[Name]) -> list[Candida
     head = head_length(page, parties)
     texts = _texts_outside(page, parties)
     domains = {domain for text in texts.values() for domain in find_domains(text)}
-    keys = {index: name_key(text) for index, text in texts.items()}
+    # A building's name is printed again in the address, which shows nothing.
+    lines = (page.lines[index] for index in texts)
+    keys = {
+        ln.index: name_key(texts[ln.index]) for ln in lines if not is_address(ln.text, ln.label)
+    }
     candidates: list[Candidate] = []
     for name in names:
         if name.company or not any(_is_detail_of(name, other) for other in candidates):

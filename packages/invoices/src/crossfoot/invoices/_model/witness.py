@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import TypeVar
 
 from .._fields.currency import read_mark
-from .._fields.issue_date import Rank
+from .._fields.issue_date import DateRank
 from .._fields.number import numbers_of_other_things
 from .._records import Finding, Invoice, Source, Standing
 from .._rules import Evidence
@@ -115,8 +115,8 @@ def _is_number(number: str, evidence: Evidence) -> bool:
 
 
 def _is_date(day: date, evidence: Evidence) -> bool:
-    top = max((found.rank for found in evidence.dates), default=Rank.OTHER)
-    return top is not Rank.OTHER and any(
+    top = max((found.rank for found in evidence.dates), default=DateRank.OTHER)
+    return top is not DateRank.OTHER and any(
         day in (found.printed.day_first, found.printed.month_first)
         and (found.printed.separator is None or _is_one_way(day, evidence))
         for found in evidence.dates
