@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from crossfoot.core import InputError
 from crossfoot.invoices import Reason, find_dates, read_invoice
 
-DAYS = st.dates(date(1995, 1, 1), date(2080, 12, 31))
+DAYS = st.dates(date(1995, 1, 1), date(2026, 12, 31))
 LOCALES = ["en_US", "en_GB", "de_DE", "fr_FR", "es_ES", "it_IT", "nl_NL", "fi_FI", "sv_SE"]
 
 

@@ -124,17 +124,13 @@ def weigh_names(page: Page, parties: Parties, names: list[Name]) -> list[Candida
     head = head_length(page, parties)
     texts = _texts_outside(page, parties)
     domains = {domain for text in texts.values() for domain in find_domains(text)}
-    # A building's name is printed again in the address, which shows nothing.
-    lines = (page.lines[index] for index in texts)
-    keys = {
-        ln.index: name_key(texts[ln.index]) for ln in lines if not is_address(ln.text, ln.label)
-    }
+    keys = {index: name_key(text) for index, text in texts.items()}
     candidates: list[Candidate] = []
     for name in names:
         if name.company or not any(_is_detail_of(name, other) for other in candidates):
             candidate = _weighed(page, parties, name, head, candidates)
             if not _is_in_a_form(page, candidate):
-                echoes = _echoes(name, keys, domains)
+                echoes = _echoes(page, candidate, keys, domains)
                 candidates.append(evolve(candidate, clues=(*candidate.clues, *echoes)))
     return _with_addressee(parties, _with_heading(page, candidates))
 
@@ -268,20 +264,23 @@ def _is_letterhead_over(page: Page, other: Candidate, name: Name) -> bool:
 
 
 def _is_addressed(page: Page, name: Name, block: list[Spot]) -> bool:
-    around = (s for s in (*block[:1], page.above(name.parts[0])) if s and s.line > 1)
-    return any(
-        Tag.ATTENTION in label.phrases[0] for s in around if (label := page.label(s)).phrases
-    )
+    upper = page.above(name.parts[0])
+    # Whoever claims a receipt as an expense writes their name on top of it.
+    around = [*block[:1], *([upper] if upper and upper.line > 1 else [])]
+    return any(Tag.ATTENTION in tags for spot in around for tags in page.label(spot).phrases[:1])
 
 
-def _echoes(name: Name, keys: dict[int, str], domains: set[Domain]) -> list[Clue]:
-    key, own = stem_key(name.text), {spot.line for spot in name.parts}
-    is_repeated = len(key) >= _SHORTEST_ECHO and any(
-        key in other for index, other in keys.items() if index not in own
-    )
+def _echoes(
+    page: Page, candidate: Candidate, keys: dict[int, str], domains: set[Domain]
+) -> list[Clue]:
+    name, key = candidate.name, stem_key(candidate.name.text)
     if any(domain.spells(name.text) for domain in domains):
         return [OWN_DOMAIN]
-    return [REPEATED] * is_repeated
+    # The name of a building or a town is printed again in the address under it.
+    address = (spot for spot in candidate.block if is_address(page.cell(spot), page.label(spot)))
+    own = {spot.line for spot in (*name.parts, *address)}
+    others = (other for index, other in keys.items() if index not in own)
+    return [REPEATED] if len(key) >= _SHORTEST_ECHO and any(key in text for text in others) else []
 
 
 def _with_heading(page: Page, candidates: list[Candidate]) -> list[Candidate]:

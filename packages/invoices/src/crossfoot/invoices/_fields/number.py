@@ -177,7 +177,7 @@ def _plain(text: str) -> str:
 
 
 def _without_shared_date(page: Page, text: str) -> str:
-    """ "Number/date: 41/26.05.2026" as "Number: 41"."""
+    """A line such as "Number/date: 41/26.05.2026" without its date and that half of its label."""
     if not (dates := find_dates(text)):
         return text
     before, after = text[: dates[0].start], text[dates[0].end :]
@@ -186,7 +186,8 @@ def _without_shared_date(page: Page, text: str) -> str:
     kept = [half for half in halves if Tag.DATE not in page.read_label(half).tags]
     if len(halves) == 2 and len(kept) == 1 and colon:
         is_invoice = Tag.INVOICE in page.read_label(label).tags
-        return f"{'invoice ' * is_invoice}{kept[0]}: {value.strip(' /,-')} {after.lstrip(' /,-')}".strip()
+        number = f"{value.strip(' /,-')} {after.lstrip(' /,-')}".strip()
+        return f"{'invoice ' * is_invoice}{kept[0]}: {number}"
     is_joined = re.search(r"\d/$", before) and dates[0].separator == "."
     return before[:-1] + after if is_joined else text
 

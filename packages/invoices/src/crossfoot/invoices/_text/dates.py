@@ -105,7 +105,7 @@ def _dates_in(text: str, compact: bool) -> list[PrintedDate]:
 
 
 def _as_month(word: re.Match[str]) -> str:
-    """ "Ju1" and "0ct" are months, as OCR reads them."""
+    """The month that OCR read as "Ju1" or "0ct". Any other word stays."""
     printed = word[0]
     for length in (len(printed), 3):
         start = printed[:length]
