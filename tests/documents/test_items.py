@@ -179,3 +179,72 @@ def test_every_name_is_text_of_its_row(body):
     document = DocumentText.from_plain(body.replace("|", "\n"))
     for item in read_receipt(document).items:
         assert item.name in document.rows[item.row].text
+
+
+def bought(receipt):
+    return [item.name for item in receipt.items if item.total > 0 and names_a_product(item.name)]
+
+
+@pytest.mark.parametrize(
+    ("lines", "name"),
+    [
+        ("2.00 lb @ 1.99 /lb|WT PLUMS RED  3.98 F", "PLUMS RED"),
+        ("MR  PLUMS RED  3.98 F", "PLUMS RED"),
+        ("MR SPARKLE SOAP  3.98 T", "MR SPARKLE SOAP"),
+        ("OAT MILK RC  3.98 F|SC  ACME SAVED YOU  0.50", "OAT MILK"),
+        ("OAT MILK <+ 3.98 F", "OAT MILK"),
+        ("SMPL OAT CREAM TUBRC  3.98 F", "SMPL OAT CREAM TUB"),
+        ("DRUMSTICKS FAMILY 8PC  3.98", "DRUMSTICKS FAMILY 8PC"),
+        ("WINGS 8 PC  3.98", "WINGS 8 PC"),
+        ("NOAHS ARC  3.98", "NOAHS ARC"),
+        ("PECANS RS  3.98", "PECANS RS"),
+        ("01234567890 OAT MILK  GMRJ  3.98", "OAT MILK"),
+        ("OAT MILK  MRJ|$1.99 lmt 4, $2.49 ea|2 @ $1.99 lmt 4  3.98", "OAT MILK"),
+        ("DAIRY|OJ  3.98", "OJ"),
+        ("DRINKS|V8  001234567890 F  3.98 N", "V8"),
+        ("TRI TIP  3.98 F", "TRI TIP"),
+        ("ROUND STEAK  3.98 F", "ROUND STEAK"),
+        ("OAT MILK  4.98 F|Big Event Savings  1.00-F", "OAT MILK"),
+        ("OAT MILK  3.88 F|CA REDEM VAL  0.10 F", "OAT MILK"),
+        ("OAT MILK  4.98|Card Savings  0.50-|Coupon  1.00-", "OAT MILK"),
+        ("OAT MILK  3.98|ItemPrice 4.48  YouSave  0.50", "OAT MILK"),
+        ("OAT MILK  3.98|($1.99 each)", "OAT MILK"),
+        ("OAT MILK  3.98|3.98", "OAT MILK"),
+    ],
+)
+def test_a_name_comes_without_its_flags_and_notes(lines, name):
+    receipt = read(f"{lines}|TAX  0.20|**** BALANCE  4.18|CASH  5.00|CHANGE  0.82")
+    assert (bought(receipt), receipt.adds_up) == ([name], True)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "1 TEA  1.00|2 CAKE  2.00|3 JAM  4.00|4 OAT  5.00",
+        "TEA NF 1.00|CAKE T 2.00|JAM TF 4.00|OAT T 5.00",
+        "TEA  1.00|CAKE  2.00|JAM  4.00|OAT  5.00|sT  12.00",
+    ],
+)
+def test_what_only_the_other_lines_show_to_be_no_part_of_an_item(lines):
+    receipt = read(f"{lines}|TOTAL  12.00")
+    assert [(i.name, i.quantity) for i in receipt.items] == [
+        (n, 1) for n in ("TEA", "CAKE", "JAM", "OAT")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("head", "foot", "shop"),
+    [
+        ("ACME rewards CUSTOMER  ****0001", "THANK YOU FOR SHOPPING AT ACME!", "ACME"),
+        ("fresh food. fair prices.", "Thanks for shopping Acme Foods today", "Acme Foods"),
+        ("5 Sample Road", "Thank you for shopping at|Acme", "Acme"),
+        ("Acme Foods #12", "Thank you for shopping with us", "Acme Foods"),
+        ("Acme Foods", "Thank you for shopping|Come back soon", "Acme Foods"),
+        ("ACME rewards CUSTOMER", "www.acme.com", "ACME"),
+        ("WE WANT TO HEAR|survey.acmefoods.ca|Acme Foods", "Thank you", "Acme Foods"),
+        ("BONUS rewards CUSTOMER", "Thank you", None),
+    ],
+)
+def test_the_shop_is_its_heading_or_its_closing_line_and_never_a_banner(head, foot, shop):
+    text = f"{head}|TEA  6.00|TOTAL  6.00|{foot}".replace("|", "\n")
+    assert read_receipt(DocumentText.from_plain(text)).merchant == shop

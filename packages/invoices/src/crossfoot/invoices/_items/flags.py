@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import dropwhile
 from statistics import median_low
 
 from attrs import evolve
 
-from .line import ItemLine, Rate
+from .line import ItemLine, is_currency_code
+from .table import is_remark
 from .words import names_a_product, till_words
 
 _NARROWEST_COLUMN = 16
@@ -16,7 +18,7 @@ _WIDE_COLUMN = 18
 _LEADING = re.compile(r"([A-Z]{1,2})( +)(?=\S*\w.*[^\W\d_])")
 _TRAILING = re.compile(r"(?<=\S)( +)([A-Z]{1,5}|<\+?)$")
 _NUMBERED = re.compile(r"(\d{1,3})[.)]? +(?=\S)")
-_FEWEST_NUMBERED = 3
+_FEWEST_NUMBERED = 4
 
 
 def without_flags(entries: Sequence[ItemLine]) -> list[ItemLine]:
@@ -27,12 +29,12 @@ def without_flags(entries: Sequence[ItemLine]) -> list[ItemLine]:
     endings = Counter(
         found[2] for e in entries if (found := _TRAILING.search(e.name)) and len(found[1]) > 1
     )
-    bare = []
-    for at, entry in enumerate(entries):
-        is_weighed = any(_is_a_weight(near.rate) for near in entries[max(at - 1, 0) : at + 2])
-        name = entry.name[_leading_flag(entry, column, is_weighed=is_weighed) :]
-        bare.append(evolve(entry, name=_without_trailing_flag(name, endings)))
-    return _without_glued_flags(bare)
+    names = (entry.name[_leading_flag(entry, column) :] for entry in entries)
+    bare = [
+        evolve(entry, name=_without_trailing_flag(name, endings))
+        for name, entry in zip(names, entries, strict=True)
+    ]
+    return _without_glued_flags(_without_tax_flags(bare))
 
 
 def _without_line_numbers(entries: Sequence[ItemLine]) -> Sequence[ItemLine]:
@@ -42,6 +44,7 @@ def _without_line_numbers(entries: Sequence[ItemLine]) -> Sequence[ItemLine]:
         for at, entry in enumerate(entries)
         if entry.name and (found := _NUMBERED.match(entry.line.text))
     }
+    numbers = dict(dropwhile(lambda pair: pair[1][1] != "1", numbers.items()))
     counted = [int(found[1]) for found in numbers.values()]
     if len(counted) < _FEWEST_NUMBERED or counted != list(range(1, len(counted) + 1)):
         return entries
@@ -54,7 +57,7 @@ def _without_line_numbers(entries: Sequence[ItemLine]) -> Sequence[ItemLine]:
     return plain
 
 
-def _leading_flag(entry: ItemLine, column: float | None, *, is_weighed: bool) -> int:
+def _leading_flag(entry: ItemLine, column: float | None) -> int:
     """How many characters at the start of a name are a flag. "MR CLEAN" has none."""
     if not (found := _LEADING.match(entry.name)):
         return 0
@@ -66,7 +69,7 @@ def _leading_flag(entry: ItemLine, column: float | None, *, is_weighed: bool) ->
         is_outdented = abs(name - column) < abs(flag - column)
         is_flag = (is_known and stands_apart) or (is_outdented and (is_known or stands_apart))
     is_money_off = is_known and (entry.total or 0) < 0
-    return found.end() if is_flag or is_money_off or (found[1] == "WT" and is_weighed) else 0
+    return found.end() if is_flag or is_money_off or found[1] in till_words("sure_flags") else 0
 
 
 def _without_trailing_flag(name: str, endings: Counter[str]) -> str:
@@ -80,24 +83,36 @@ def _without_trailing_flag(name: str, endings: Counter[str]) -> str:
     return rest if (is_known and not is_a_count) or is_a_tax_code or endings[flag] > 2 else name
 
 
+def _without_tax_flags(entries: list[ItemLine]) -> list[ItemLine]:
+    """Where a text has lost its gaps, a column still shows by ending every purchase's name."""
+
+    def bare(name: str) -> str:
+        rest, _, last = name.rpartition(" ")
+        return rest.rstrip() if rest and (last in flags or is_currency_code(last)) else name
+
+    flags = till_words("tax_flags")
+    names = {entry.name for entry in entries if _is_bought(entry)}
+    has_column = all(bare(name) != name for name in names) and len(names) > 1
+    return [evolve(e, name=bare(e.name)) for e in entries] if has_column else entries
+
+
+def _is_bought(entry: ItemLine) -> bool:
+    return (entry.total or 0) > 0 and names_a_product(entry.name) and not is_remark(entry)
+
+
 def _without_glued_flags(entries: list[ItemLine]) -> list[ItemLine]:
     """Only a name that fills its column runs into a flag, so a short one keeps its ending."""
     flags = "|".join(map(re.escape, till_words("price_flags")))
     # "4PC" is a size, and "RPC" a word of its own.
     glued = re.compile(rf"(?<=\S)(?!(?<=\d)PC|(?<= \w)PC)(?:{flags})$")
     names = [glued.sub("", entry.name) for entry in entries]
-    bought = (n for n, e in zip(names, entries, strict=True) if (e.total or 0) > 0)
-    width = max(map(len, filter(names_a_product, bought)), default=0)
+    width = max((len(n) for n, e in zip(names, entries, strict=True) if _is_bought(e)), default=0)
     return [
         evolve(entry, name=name)
         if len(name) >= max(_NARROWEST_COLUMN, min(width, _WIDE_COLUMN))
         else entry
         for name, entry in zip(names, entries, strict=True)
     ]
-
-
-def _is_a_weight(rate: Rate | None) -> bool:
-    return rate is not None and "." in str(rate.quantity)
 
 
 def _left_of(entry: ItemLine, offset: int) -> float | None:

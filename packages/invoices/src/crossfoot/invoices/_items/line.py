@@ -103,6 +103,10 @@ def read_item_line(line: Line, decimals: int) -> ItemLine:
     return ItemLine(line=line, name=name, total=total, rate=rate, has_other_prices=bool(others))
 
 
+def is_currency_code(word: str) -> bool:
+    return is_currency_word(word) and not is_wordlike(word.upper())
+
+
 def _states_prices(line: Line) -> bool:
     """Whether a line only gives the terms of an offer: "$1.99 ea or 2/$3.58", "($8 each)"."""
     is_an_aside = len(line.amounts) > 1 or line.text.startswith("(")
@@ -203,14 +207,13 @@ def _is_column(text: str, words: list[re.Match[str]], is_priced: bool) -> bool:
     before = words[-2][0] if len(words) > 1 else ""
     stands_apart = text[: words[-1].start()].endswith("  ") or not before
     if _CODE.fullmatch(word) or not any(map(str.isalnum, word)):
-        return True
+        return word != "&"
     if not any(map(str.isdigit, word)):
         is_flag = len(word.strip("[]")) <= 2 + (word.isupper() and not set(word) & set("AEIOUY"))
         follows_price = re.search(r"\d[.,]\d\d$", before) and not _MEASURE.fullmatch(word)
         follows_figure = bool(_CODE.fullmatch(before) or follows_price)
-        # "NUTS RS" keeps its ending, unless that stands by the price.
-        is_by_the_price = stands_apart or not text.startswith("  ", words[-1].end())
-        is_money = is_currency_word(word) and not is_wordlike(word.upper()) and is_by_the_price
+        # "NUTS RS" keeps its ending.
+        is_money = is_currency_code(word) and (stands_apart or before[-1:].isdigit())
         is_measure = bool(_MEASURE.fullmatch(word) and before[-1:].isdigit() and len(words) <= 3)
         return (
             (is_flag and word.isascii() and (stands_apart or follows_figure))

@@ -12,21 +12,25 @@ from .words import names_a_shop, till_pattern
 
 _LONGEST_LINE = 120
 _MOST_WORDS = 5
+_MOST_SITES = 8
 _END_OF_NAME = re.compile(r"[!,;:*|#(]|\.(?:\s|$)|\s[-–]\s|\s{3}|\s\d{3}")
 _BRANCH = re.compile(r"(?:\bstore\s*#?|#)\s*\d+", re.IGNORECASE)
-_SITE = re.compile(r"([a-z][a-z-]{3,30})\.(?:com|ca|co\.uk|com\.au)\b")
+_SITE = re.compile(r"([a-z][a-z-]{3,30}) ?\. ?(?:com|ca|co\.uk)\b")
 
 
 def find_shop(page: Page, vendor: Finding[str] | None, items: Sequence[int]) -> str | None:
     """The shop's name. `vendor` is the invoice reader's, and `items` the lines that name one."""
-    heading = next(filter(None, map(str.strip, _BRANCH.split(vendor.value))), "") if vendor else ""
+    parts = map(str.strip, _BRANCH.split(vendor.value if vendor else ""))
+    heading = next(filter(None, parts), "")
+    if find_company(heading) and names_a_shop(heading):
+        return heading
     is_among_items = bool(vendor and items and items[0] <= (vendor.line or 0) <= items[-1])
     if is_among_items or not names_a_shop(heading):
         heading = ""
-    greeted = _greeted(page)
-    if greeted and not find_company(heading) and not _share_a_name(heading, greeted):
-        return greeted
-    return heading or _named_by_its_site(page)
+    named = _greeted(page) or _named_by_its_site(page, as_a_line=True)
+    if named and not _share_a_name(heading, named):
+        return named
+    return heading or _named_by_its_site(page, as_a_line=False) or _initials(page)
 
 
 def _greeted(page: Page) -> str | None:
@@ -67,9 +71,19 @@ def _share_a_name(heading: str, greeted: str) -> bool:
     return any(len(word) > 3 and word in joined for word in words_of(greeted)[:2])
 
 
-def _named_by_its_site(page: Page) -> str | None:
-    """A word that the receipt prints both by itself and as its web address."""
-    for site in dict.fromkeys(_SITE.findall(page.text.lower())):
-        if found := re.search(rf"(?i)(?<![\w.@/]){site}(?![\w.])", page.text):
-            return found[0]
+def _named_by_its_site(page: Page, *, as_a_line: bool) -> str | None:
+    """A name that the receipt prints both as its web address and as a word, or a whole line."""
+    before, after = (
+        (r"(?<=\n)\W{0,9}", r"\W{0,9}\n") if as_a_line else (r"(?<![\w.@/])", r"(?![\w.])")
+    )
+    for site in list(dict.fromkeys(_SITE.findall(page.text.lower())))[:_MOST_SITES]:
+        spelt = "[ '’&-]{0,3}".join(site.replace("-", ""))
+        if found := re.search(rf"(?i){before}({spelt}){after}", f"\n{page.text}\n"):
+            return found[1]
     return None
+
+
+def _initials(page: Page) -> str | None:
+    """A first line such as "A&P", which has no word for the invoice reader to take."""
+    first = page.lines[0].text if page.lines else ""
+    return first if re.fullmatch(r"[A-Z](?:[-&. ]{1,3}[A-Z]){1,4}\.?", first) else None

@@ -13,6 +13,7 @@ from .line import ItemLine, Rate
 from .words import till_pattern
 
 _MOST_RETRIES = 4
+_TAX_FLAG = re.compile(r"\d +[A-Z]$")
 
 
 @frozen(kw_only=True)
@@ -47,7 +48,7 @@ def is_remark(entry: ItemLine) -> bool:
         return False
     if label.unknown <= 3 and till_pattern("notes").search(fold(entry.name)):
         return True
-    if entry.rate:
+    if entry.rate or _TAX_FLAG.search(entry.line.text):
         return False
     is_about_the_sale = not label.tags.isdisjoint((Tag.CONTACT, Tag.TAX_ID, Tag.DATE))
     return (Tag.ASIDE in label.tags and label.unknown <= 2) or (
@@ -163,7 +164,7 @@ def _priced_beside(entries: Sequence[ItemLine], at: int, step: int) -> int | Non
 def _is_a_code(name: str) -> bool:
     words = re.findall(r"\w+", name)
     is_worded = any(len(word) > 3 and word.isalpha() for word in words)
-    is_numbered = any(map(str.isdigit, name)) and (len(words) == 1 or "=" in name)
+    is_numbered = any(map(str.isdigit, name[2:])) and (len(words) == 1 or "=" in name)
     return not name or (is_numbered and not is_worded)
 
 
