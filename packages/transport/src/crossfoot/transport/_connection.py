@@ -111,9 +111,8 @@ class Connection:
 
         to = self._destination
         if path not in self._urls:
-            url = httpx.URL(to.path + path)
             self._urls[path] = [
-                url.copy_with(scheme=to.scheme, host=address, port=to.port)
+                httpx.URL(scheme=to.scheme, host=address, port=to.port, path=to.path + path)
                 for address in to.addresses
             ]
         content = None if body is None else json.dumps(body, separators=(",", ":")).encode()

@@ -3,7 +3,6 @@
 import re
 from base64 import b64encode
 from typing import Any
-from urllib.parse import quote
 
 from attrs import frozen
 
@@ -104,9 +103,11 @@ class OpenAICompatible:
         self._refuse_ollama(models)
         listed = _find(models, name)
         routed = listed.status is not None or len(models) > 1
-        server = self._properties("/props")
-        own = self._properties(f"/props?model={quote(name)}&autoload=false") if routed else server
-        # A router's `meta` is left out, so that the limits do not depend on what is loaded.
+        try:
+            properties = self._connection.check("/props", _Properties)
+        except ServiceError:
+            properties = _Properties()  # Only llama-server has them.
+        # A router describes a model only while it is loaded, which must not look like a change.
         largest = listed.max_model_len or (None if routed else (listed.meta or {}).get("n_ctx"))
         must_think = bool(_THINKING_ONLY.search(f"{name} {listed.root}"))
         return ServedModel(
@@ -115,8 +116,8 @@ class OpenAICompatible:
                 digest=listed.fingerprint(with_meta=not routed),
                 weights_proven=False,
                 backend="openai",
-                server_version=f"{listed.owned_by} {server.build_info}".strip(),
-                vision=(own.modalities or {}).get("vision"),
+                server_version=f"{listed.owned_by} {properties.build_info}".strip(),
+                vision=(properties.modalities or {}).get("vision"),
             ),
             largest_context=largest if isinstance(largest, int) else None,
             must_think=must_think,
@@ -192,12 +193,6 @@ class OpenAICompatible:
                 "This server is Ollama: use --backend ollama, which can check it.",
                 Cause.WRONG_BACKEND,
             )
-
-    def _properties(self, path: str) -> _Properties:
-        try:
-            return self._connection.check(path, _Properties)
-        except ServiceError:
-            return _Properties()  # Only llama-server has them.
 
 
 def _find(models: list[_ListedModel], name: str) -> _ListedModel:
