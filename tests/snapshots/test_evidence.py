@@ -9,7 +9,7 @@ import psycopg
 import pytest
 
 from crossfoot.core import InputError
-from crossfoot.snapshots import EvidenceStore, ItemSelector, StoredItem, load_evidence
+from crossfoot.snapshots import EvidenceStore, ItemSelector, StoredItem, find_copies, load_evidence
 from support.postgres import copy_evidence
 from support.receipts import fake_pass, fake_receipt, store
 
@@ -123,3 +123,36 @@ def test_the_store_leaves_another_program_s_database_alone():
     with pytest.raises(InputError, match="not made by ingest"):
         EvidenceStore(FILE)
     assert FILE.read_bytes() == before
+
+
+def scanned(name, *lines, prices=PRICES, **changes):
+    rows = [*lines, *(f"{item}  {price}" for item, price in prices.items())]
+    sources = {"filename": name, "source_reference": name, "source_sha256": name}
+    return fake_receipt(prices, passes=(fake_pass(*rows),), **sources | changes)
+
+
+@pytest.mark.parametrize(
+    ("lines", "changes", "is_a_copy"),
+    [
+        (["Tel 555-0108", "10:42 Trans 17"], {}, True),
+        (
+            ["10:42 Trans 17"],
+            {"prices": {"CH0C MILK": "3.10", "MILK": "2.50", "Rye": "4.00"}},
+            True,
+        ),
+        (["Tel 555-0100", "10:43 Trans 17"], {}, False),
+        (["Tel 555-0100", "10:42 Trans 18"], {}, False),
+        (["Tel 555-0100", "10:42 Trans 17"], {"prices": {"SOAP": "9.60"}}, False),
+        (["Tel 555-0100"], {"merchant": "Another Shop"}, False),
+        ([], {"passes": ()}, False),
+    ],
+)
+def test_a_copy_may_be_misread_but_has_no_other_time_or_number(lines, changes, is_a_copy):
+    first = scanned("a", "Tel 555-0100", "10:42 Trans 17")
+    second = attrs.evolve(scanned("b", *lines, prices=changes.pop("prices", PRICES)), **changes)
+    assert find_copies([first, second]) == ({1: 0} if is_a_copy else {})
+
+
+def test_the_copy_that_adds_up_is_the_one_that_counts():
+    misread = scanned("a", "10:42", subtotal=Decimal(1))
+    assert find_copies([misread, scanned("b", "10:42"), scanned("c", "10:42")]) == {0: 1, 2: 1}

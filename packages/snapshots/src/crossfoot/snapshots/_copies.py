@@ -4,17 +4,21 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import islice, product
 
 from attrs import frozen
 
-from crossfoot.core import CheckResult
+from crossfoot.core import CheckResult, column_key
 
 from ._receipts import StoredReceipt
 
 TEXT_LAYER = "text-layer"
 """The variant of a pass that was taken from the file's own text, and so has no misreadings."""
 
-_MIN_LIKENESS = 0.8
+_HALF, _MOST = 0.5, 0.8
+_LONGEST_COMPARED = 500
+_LONG_NUMBER = 7
+_MOST_PAIRS = 100
 _TIME = re.compile(r"(?<![\d:])(\d?\d) ?: ?([0-5]\d)(?!\d)")
 _PRICE = re.compile(r"\d[.,]\d\d(?![\d.,])")
 _SERIAL_LABEL = re.compile(r"(?i)#|\b(?:trans|tra?n|txn|rec|rcpt|order|inv|ref|ticket|check|bill)")
@@ -75,8 +79,17 @@ class _Print:
         if a.total != b.total and self.adds_up and other.adds_up:
             return False
         # Without its text, nothing shows that a receipt is not a second purchase.
-        has_text = bool(self.lines and other.lines and a.items and b.items)
-        return has_text and not self._has_other_numbers(other) and self._lists_the_same(other)
+        if not (self.lines and other.lines) or self._has_other_numbers(other):
+            return False
+        is_timed = bool(self.times & other.times)
+        if not is_timed and a.merchant and b.merchant and _likeness(a.merchant, b.merchant) < _HALF:
+            return False
+        if self.is_exact and other.is_exact:
+            return self.priced_text == other.priced_text
+        if not (a.items and b.items):
+            return is_timed and a.total is not None and a.total == b.total
+        ours, theirs = ("".join(item.key for item in receipt.items) for receipt in (a, b))
+        return _likeness(ours, theirs) >= (_HALF if is_timed else _MOST)
 
     @cached_property
     def adds_up(self) -> bool:
@@ -106,23 +119,29 @@ class _Print:
                 found.setdefault((shape, is_serial), set()).add(digits)
         return found
 
+    @cached_property
+    def priced_text(self) -> str:
+        """The lines with a price, as printed: what was made of them varies with the version."""
+        lines = [line for line in self.lines if _PRICE.search(line)] or self.lines
+        return column_key("".join(lines))
+
     def _has_other_numbers(self, other: "_Print") -> bool:
         # OCR may misread a phone number or a barcode, so they count only for want of a time.
         every_line = (self.is_exact and other.is_exact) or not self.times & other.times
         return any(
-            self.numbers[key] - other.numbers[key] and other.numbers[key] - self.numbers[key]
+            _differ(self.numbers[key], other.numbers[key])
             for key in self.numbers.keys() & other.numbers.keys()
             if every_line or key[1]
         )
 
-    def _lists_the_same(self, other: "_Print") -> bool:
-        a, b = self.receipt, other.receipt
-        if self.is_exact and other.is_exact:
-            return (a.merchant, a.items) == (b.merchant, b.items)
-        # Prices are read more surely than names.
-        prices = [[item.line_total for item in receipt.items] for receipt in (a, b)]
-        names = ["".join(item.key for item in receipt.items)[:500] for receipt in (a, b)]
-        is_timed = bool(self.times & other.times)
-        has_same_prices = SequenceMatcher(None, *prices, autojunk=False).ratio() >= _MIN_LIKENESS
-        has_same_names = SequenceMatcher(None, *names, autojunk=False).ratio() >= _MIN_LIKENESS
-        return has_same_names or (is_timed and has_same_prices)
+
+def _differ(ours: set[str], theirs: set[str]) -> bool:
+    """Whether each has a number that the other lacks. A long one may have lost an end."""
+    pairs = (sorted(pair, key=len) for pair in product(ours - theirs, theirs - ours))
+    cut_short = [len(a) >= _LONG_NUMBER and a in b for a, b in islice(pairs, _MOST_PAIRS)]
+    return bool(cut_short) and not any(cut_short)
+
+
+def _likeness(a: str, b: str) -> float:
+    a, b = (column_key(text)[:_LONGEST_COMPARED] for text in (a, b))
+    return SequenceMatcher(None, a, b, autojunk=False).ratio()

@@ -15,7 +15,7 @@ _MOST_WORDS = 5
 _MOST_SITES = 8
 _END_OF_NAME = re.compile(r"[!,;:*|#(]|\.(?:\s|$)|\s[-–]\s|\s{3}|\s\d{3}")
 _BRANCH = re.compile(r"(?:\bstore\s*#?|#)\s*\d+", re.IGNORECASE)
-_SITE = re.compile(r"([a-z][a-z-]{3,30}) ?\. ?(?:com|ca|co\.uk)\b")
+_SITE = re.compile(r"([a-z][a-z-]{3,30})\.(?:com|ca|co\.uk)\b")
 
 
 def find_shop(page: Page, vendor: Finding[str] | None, items: Sequence[int]) -> str | None:
@@ -76,7 +76,8 @@ def _named_by_its_site(page: Page, *, as_a_line: bool) -> str | None:
     before, after = (
         (r"(?<=\n)\W{0,9}", r"\W{0,9}\n") if as_a_line else (r"(?<![\w.@/])", r"(?![\w.])")
     )
-    for site in list(dict.fromkeys(_SITE.findall(page.text.lower())))[:_MOST_SITES]:
+    text = page.text.lower()
+    for site in list(dict.fromkeys(_SITE.findall(text + text.replace(" ", ""))))[:_MOST_SITES]:
         spelt = "[ '’&-]{0,3}".join(site.replace("-", ""))
         if found := re.search(rf"(?i){before}({spelt}){after}", f"\n{page.text}\n"):
             return found[1]
