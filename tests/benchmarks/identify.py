@@ -2,48 +2,91 @@
 
 import argparse
 import csv
+import os
 import random
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
-from identify_data import read_lines, read_products, share
+from identify_data import read_lines, read_purchases, share
 
-from crossfoot.collaboration import identify_line
-from crossfoot.search import Catalog, Product
+from crossfoot.collaboration import Confirmation, KnownLines, identify_line
+from crossfoot.core import LineStatus, search_words
+from crossfoot.search import Catalog
 
 COMMAND = Path(sys.executable).with_name("crossfoot-receipts")
 
 
 def accuracy(folder, lines):
-    print("| Catalogue | Lines | Top-1 | Verified | Right, of verified |\n|---|---|---|---|---|")
-    for name in ("purchased.csv", "catalog.csv"):
-        catalog = Catalog.read(folder / name)
+    head("Products", "Lines", "Top-1", "Verified", "Right", "Family", "Right", "Has a category")
+    for path in sorted(folder.glob("*.csv"), reverse=True):
+        catalog = Catalog.read(path)
         found = {item: identify_line(item.line, search=catalog) for item in lines}
         for part, items in parts(lines):
-            right = {item for item in items if item.is_right(found[item].candidates)}
-            verified = {item for item in items if found[item].product}
-            print(
-                f"| {len(catalog):,} | {part} | {share(len(right), len(items))} "
-                f"| {share(len(verified), len(items))} "
-                f"| {share(len(right & verified), len(verified))} |"
+            cells = [share(sum(i.is_right(found[i].candidates) for i in items), len(items))]
+            for status in (LineStatus.PRODUCT, LineStatus.FAMILY):
+                named = [item for item in items if found[item].status is status]
+                right = sum(item.is_named(found[item]) for item in named)
+                cells += [share(len(named), len(items)), share(right, len(named))]
+            categories = [found[item].category for item in items if found[item].name]
+            row(
+                f"{len(catalog):,}",
+                part,
+                *cells,
+                share(sum(map(bool, categories)), len(categories)),
             )
+
+
+def memory(folder, _):
+    """The purchases in order. A person confirms each one that goes to review, and no other."""
+    if not (folder / "purchases.jsonl").exists():
+        return
+    head("Lines", "Need nobody", "Right", "Words of the true title")
+    catalog, purchases = Catalog.read(folder / "catalog.csv"), read_purchases(folder)
+    confirmations, results = [], []
+    for item in purchases:
+        found = identify_line(item.line, search=catalog, known=KnownLines(confirmations))
+        if found.name:
+            results.append((item, found))
+        else:
+            confirmations.append(
+                Confirmation(line=item.line, title=item.titles[0], url=item.urls[0])
+            )
+    for part, items in parts(purchases):
+        named = [(item, found) for item, found in results if item in items]
+        right = sum(item.is_named(found) for item, found in named)
+        words = mean(words_held(found.name, item.titles[0]) for item, found in named)
+        row(part, share(len(named), len(items)), share(right, len(named)), f"{words:.1%}")
+
+
+def words_held(name, title):
+    true = set(search_words(title))
+    return len(true.intersection(search_words(name))) / len(true)
 
 
 def neighbours(folder, lines):
     """Each line gets a catalogue built without its own products, so no statistic knows them."""
-    print("\n| Lines | Another product is verified once the right ones are removed |\n|---|---|")
-    products = [Product(title=t, url=u) for t, u in read_products(folder / "catalog.csv")]
+    head("Lines", "Another product is verified once the right ones are removed")
+    products = Catalog.read(folder / "catalog.csv").products
     misled = set()
     for item in lines:
         rest = Catalog(product for product in products if product.url not in item.urls)
         if identify_line(item.line, search=rest).product:
             misled.add(item)
     for part, items in parts(lines):
-        print(f"| {part} | {share(len(misled.intersection(items)), len(items))} |")
+        row(part, share(len(misled.intersection(items)), len(items)))
+
+
+def head(*names):
+    print()
+    row(*names)
+    print("|---" * len(names) + "|")
+
+
+def row(*cells):
+    print(f"| {' | '.join(cells)} |")
 
 
 def parts(lines):
@@ -53,8 +96,8 @@ def parts(lines):
 
 
 def speed(folder, lines):
-    print("\n| Products | Start, with one line | Each further line |\n|---|---|---|")
-    products = read_products(folder / "catalog.csv")
+    head("Products", "Start, with one line", "Each further line")
+    products = [(p.title, p.url) for p in Catalog.read(folder / "catalog.csv").products]
     with tempfile.TemporaryDirectory() as scratch:
         catalog, one, every = (Path(scratch, name) for name in ("c.csv", "one.txt", "all.txt"))
         one.write_text(lines[0].line, encoding="utf-8")
@@ -64,7 +107,7 @@ def speed(folder, lines):
                 csv.writer(file).writerows([("title", "url"), *rows])
             start, whole = (median(run(catalog, path) for _ in range(5)) for path in (one, every))
             each = (whole - start) / (len(lines) - 1) * 1000
-            print(f"| {len(rows):,} | {start:.2f} s | {each:.1f} ms |")
+            row(f"{len(rows):,}", f"{start:.2f} s", f"{each:.1f} ms")
 
 
 def tenfold(products):
@@ -81,17 +124,19 @@ def tenfold(products):
 
 
 def run(catalog, lines):
-    started = time.perf_counter()
+    """The command's processor time, which a busy machine changes less than its wall time."""
+    before = os.times()
     command = [COMMAND, "identify", "--catalog", catalog, lines, "--json"]
     subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - started
+    after = os.times()
+    return sum(after[2:4]) - sum(before[2:4])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="holds lines.jsonl, purchased.csv, catalog.csv")
-    parser.add_argument("--only", choices=["accuracy", "neighbours", "speed"])
+    parser.add_argument("folder", type=Path, help="holds lines.jsonl and catalog.csv")
+    parser.add_argument("--only", choices=["accuracy", "memory", "neighbours", "speed"])
     options = parser.parse_args()
-    for measure in (accuracy, neighbours, speed):
+    for measure in (accuracy, memory, neighbours, speed):
         if options.only in (None, measure.__name__):
             measure(options.folder, read_lines(options.folder))

@@ -7,13 +7,13 @@ import random
 from pathlib import Path
 from statistics import median
 
-from identify_data import WordSearch, read_lines, read_products, share
+from identify_data import read_lines, share
 
 from crossfoot.collaboration import collaborate_item
-from crossfoot.core import CheckResult, ItemEvidence, Reading, ServiceError, Stage
-from crossfoot.receipts.wiring import open_server
+from crossfoot.commandline.models import open_server
+from crossfoot.core import CheckResult, ItemEvidence, Reading, ServiceError, Stage, load_profile
 from crossfoot.runner import load_settings
-from crossfoot.search import Catalog
+from crossfoot.search import WordSearch
 from crossfoot.transport import Recordings
 
 SEARCH_STAGES = (Stage.READING, Stage.SUFFIX, Stage.FULL_WORDS)
@@ -97,12 +97,11 @@ def main():
     parser.add_argument("--record", type=Path, help="a folder of calls to save and reuse")
     options = parser.parse_args()
     lines, path = read_lines(options.folder), options.folder / "catalog.csv"
-    words = WordSearch(read_products(path))
-    table("Catalogue", Catalog.read(path), lines)
+    words = WordSearch.read(path)
     table("Word search", words, lines)
     if options.model:
         with open_server(load_settings(os.environ), backend=None, timeout=300) as server:
-            model = server.model(options.model)
+            model = server.open(load_profile(options.model))
             model = Recordings(options.record).record(model) if options.record else model
             sample = random.Random(0).sample(lines, len(lines))[: options.sample]
             table(f"Word search with {options.model}", words, sample, model)

@@ -65,8 +65,6 @@ def test_a_verified_line_costs_one_search_and_one_review_with_the_images():
         (evidence("Oep Pic Med", source_verified=False), Reason.SOURCE_UNVERIFIED),
         (evidence("Oep Pic Med", artifact_error="no pass"), Reason.OCR_ARTIFACT_ERROR),
         (evidence(name="Oep Pic Med"), Reason.MISSING_CITATION),
-        (evidence("Oep Pic Med", merchant="Corner Shop"), Reason.UNKNOWN_RETAILER),
-        (evidence("RDFLD KTCHP"), Reason.AMBIGUOUS),
     ],
 )
 def test_no_model_is_asked_when_the_line_goes_to_review_whatever_it_says(item, reason):
@@ -76,9 +74,28 @@ def test_no_model_is_asked_when_the_line_goes_to_review_whatever_it_says(item, r
     assert found.candidates
 
 
-def test_an_unlisted_merchant_is_known_by_a_catalogue_on_its_own_site():
-    shop = Catalog([Product(title=SALSA, url="https://www.corner-shop.example/7")])
-    assert run(evidence("Oep Pic Med", merchant="CORNER SHOP 12"), search=shop).product
+@pytest.mark.parametrize("merchant", ["CORNER SHOP 12", "Walmart", ""])
+@pytest.mark.parametrize("url", ["https://mine.example/7", ""])
+def test_any_shop_will_do_with_a_catalogue(merchant, url):
+    shop = Catalog(
+        [Product(title=SALSA, url=url), Product(title="Tea", url="https://walmart.ca/1")]
+    )
+    assert run(evidence("Oep Pic Med", merchant=merchant), search=shop).name == SALSA
+    assert run(evidence("ZZQ", merchant=merchant), search=shop).reasons == (Reason.NO_CANDIDATE,)
+
+
+def test_a_catalogue_of_several_shops_gives_the_merchants_own_product():
+    shop = Catalog(Product(title=SALSA, url=url) for url in ("https://walmart.ca/1", url_of(SALSA)))
+    assert run(LINE, search=shop).product.url == url_of(SALSA)
+
+
+def test_the_web_needs_a_known_retailer():
+    found = run(evidence("Bananas", merchant="Corner Shop"), FakeModel(), search=FakeWebSearch())
+    assert Reason.UNKNOWN_RETAILER in found.reasons
+
+
+def test_a_missing_unit_price_does_not_block_a_line_on_a_receipt_that_adds_up():
+    assert run(evidence("Oep Pic Med", line_check=CheckResult.NOT_CHECKABLE)).product
 
 
 @pytest.mark.parametrize(

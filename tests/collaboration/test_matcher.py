@@ -35,6 +35,10 @@ SHOP = catalog()
         ("BLUE BERRY", "Blueberries 170 g"),
         ("BANANA", "Bananas"),
         ("BANANAS 0.85 kg @ 1.52/kg 1.29", "Bananas"),
+        ("BBERRIES", "Blueberries 170 g"),
+        ("HS XVRGN OIL", "Harbour Select Extra Virgin Olive Oil"),
+        ("MDWBRK REG UNSLTD", "Meadowbrook Unsalted Butter 454 g"),
+        ("MDWBRK UNSLTD BUTTERQS", "Meadowbrook Unsalted Butter 454 g"),
         ("CREME FRAICHE", "Crème Fraîche Épaisse"),
     ],
 )
@@ -108,6 +112,14 @@ def test_a_barcode_settles_a_size_unless_the_words_contradict_it():
 def test_a_quantity_column_is_not_part_of_the_name():
     row = evidence("NRTHVL MILK  2  3.00  6.00", name="NRTHVL MILK")
     assert collaborate_item(row, search=SHOP, models=()).reasons == (ReviewReason.AMBIGUOUS,)
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["SC FJORD SALMON  9.98 F", "FJORD SALMONRC  9.98", "06038380773 FJORD SALMON  GMRJ  9.98"],
+)
+def test_flags_beside_the_name_need_no_explaining(row):
+    assert collaborate_item(evidence(row, name="FJORD SALMON"), search=SHOP, models=()).product
 
 
 def test_only_the_readings_that_support_a_product_are_its_sources():

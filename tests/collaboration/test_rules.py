@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from crossfoot.collaboration import Rules, load_rules
+from crossfoot.collaboration import Rules, identify_line, load_rules
 from crossfoot.core import InputError, structure, unstructure
+from crossfoot.search import Catalog, Product
 
 
 def rules_from(text):
@@ -39,11 +40,47 @@ def test_a_heading_names_its_retailer(merchant, domain):
         ("Lemon Dish Soap", "Household"),
         ("AA Batteries", "Household"),
         ("Chicken Dog Treats", "Pets"),
+        ("Frozen Beef Dog Food", "Pets"),
         ("Carpet Tack Strip", None),
     ],
 )
 def test_keywords_match_whole_words_and_there_is_no_default(title, category):
     assert load_rules().category(title) == category
+
+
+@pytest.mark.parametrize(
+    ("title", "subcategory"),
+    [
+        ("Roma Tomatoes", "Produce"),
+        ("Tomato Pizza Sauce", "Pantry"),
+        ("Greek Yogurt Strawberry", "Dairy and eggs"),
+        ("Peanut Butter", "Pantry"),
+        ("Tuna in Water", "Meat and seafood"),
+        ("Frozen Peas", "Frozen"),
+        ("Orange Juice", "Drinks"),
+        ("Fizzo Orange 2 L", "Drinks"),
+    ],
+)
+def test_groceries_have_a_finer_category_from_the_kind_of_product(title, subcategory):
+    found = identify_line(title, search=Catalog([Product(title=title, url="u")]))
+    assert (found.category, found.subcategory) == ("Groceries", subcategory)
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("Treats", ("Treats", None)),
+        ("Food > Spreads > Jam", ("Food", "Spreads")),
+        ("Groceries", ("Groceries", "Pantry")),
+        ("", ("Groceries", "Pantry")),
+    ],
+)
+def test_the_catalogues_own_category_is_used_where_it_has_one(cell, expected):
+    rows = "".join(f"Bramble {fruit} Jam,{fruit},{cell}\n" for fruit in ("Fig", "Plum"))
+    Path("c.csv").write_text(f"title,url,Category\n{rows}")
+    for line in ("BRAMBLE FIG JAM", "BRAMBLE JAM"):
+        found = identify_line(line, search=Catalog.read(Path("c.csv")))
+        assert (found.category, found.subcategory) == expected
 
 
 def test_a_users_entries_come_first_and_survive_a_round_trip():

@@ -23,13 +23,36 @@ def test_json_has_one_entry_for_each_line_in_order():
     assert (salsa["title"], salsa["url"], salsa["verified"]) == (SALSA, url_of(SALSA), True)
     assert (ketchup["line"], ketchup["verified"]) == ("RDFLD KTCHP", False)
     assert "Ketchup" in ketchup["title"] and len(ketchup["ambiguous"]) == 2
+    assert [(row["status"], row["name"]) for row in (salsa, ketchup, nothing)] == [
+        ("product", SALSA),
+        ("family", "Redfield Tomato Ketchup"),
+        ("review", None),
+    ]
     assert (nothing["title"], nothing["url"], nothing["confidence"]) == (None, None, 0)
 
 
 def test_the_screen_lists_equal_fits_and_shows_control_characters_harmlessly():
     screen = identify("RDFLD KTCHP\nBANANAS\n\x1b[2Jtea\n").stdout
-    assert "[ambiguous]" in screen and "750 mL" in screen and "1.25 L" in screen
+    assert (
+        "[family: Redfield Tomato Ketchup]" in screen and "750 mL" in screen and "1.25 L" in screen
+    )
     assert "1/3 verified" in screen and "\x1b" not in screen
+    assert "catalogue catalog.csv" in screen
+
+
+def test_known_lines_need_no_review():
+    Path("known.csv").write_text(f"line,title,url\nDIP 7,{SALSA},{url_of(SALSA)}\n")
+    [row] = identify("DIP 7", "--known", "known.csv", "--json").json
+    assert (row["status"], row["url"]) == ("product", url_of(SALSA))
+
+
+def test_a_profile_lets_its_model_decide_within_the_output_limit(fake_ollama):
+    Path("sure.toml").write_text('model = "fake:1b"\ndecides = true\n')
+    fake_ollama.answer = lambda _: choose(TITLES[4], "line")
+    flags = ("--model", "sure.toml", "--output-limit", "777", "--json")
+    [row] = identify("RDFLD KTCHP", *flags, OLLAMA_HOST=fake_ollama.host).json
+    assert (row["status"], row["name"], row["url"]) == ("product", TITLES[4], url_of(TITLES[4]))
+    assert fake_ollama.chats[0]["options"]["num_predict"] == 777
 
 
 def test_a_settings_file_adds_categories():
@@ -51,7 +74,11 @@ def test_a_named_model_reviews_each_match(fake_ollama, answer, reasons):
 
 @pytest.mark.parametrize(
     ("lines", "cause"),
-    [("\n \n", "no line"), (b"tea\ncaf\xe9", "line 2"), (b"PK\x03\x04\0\0", "not a text file")],
+    [
+        ("\n \n", "no line"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "PNG"),
+        (b"SQLite format 3\0", "database"),
+    ],
 )
 def test_a_bad_line_list_is_a_usage_error(lines, cause):
     result = identify(lines, "--json")

@@ -51,3 +51,10 @@ def test_a_replay_never_borrows_another_cases_search():
     with pytest.raises(InputError) as raised:
         captured(None, "two").search(QUERY)
     assert raised.value.cause is Cause.NOT_RECORDED
+
+
+def test_a_replay_knows_that_the_search_was_a_catalogue():
+    path = Path("searches.jsonl")
+    assert not CapturedSearch(None, Journal(path), "case").is_catalog
+    assert CapturedSearch(catalog(), Journal(path), "case").is_catalog
+    assert CapturedSearch(None, Journal(path), "case").is_catalog

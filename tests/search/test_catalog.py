@@ -3,9 +3,10 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from crossfoot.core import InputError, Query
-from crossfoot.search import Catalog, Product, open_search
+from crossfoot.search import Catalog, Product, WordSearch, open_search
 from support.products import SALSA, TITLES, catalog
 
 CLEAN = 'title,url\n"Tea, Earl Grey",https://a.example/1\nCafé Noir,https://a.example/2\n'
@@ -25,6 +26,7 @@ def titles(shop, text, site=None):
     [
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.encode("cp1252"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN + CLEAN,
         "Export\n\nURL;Price; Title \nhttps://a.example/1;1,50;Tea, Earl Grey\n;;\n"
@@ -45,7 +47,8 @@ def test_a_catalogue_as_people_export_it_equals_a_clean_one(content):
         ("title,url\nTea, Earl Grey,https://a.example\n", "line 2: more cells"),
         ('title,url\na,b\n"Tea,https://a.example\n', "line 3: broken quotes"),
         (f"title,url\n{'a' * 1001},b\n", "line 2: the title is over"),
-        (CLEAN.encode("cp1252"), "line 3: the encoding"),
+        ('title,url,EAN\nTea,u,"3,01762E+12"\n', "line 2: the barcode .* lost its digits"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "PNG"),
     ],
 )
 def test_a_bad_catalogue_names_the_file_line_and_cause(content, cause):
@@ -77,6 +80,34 @@ def test_a_barcode_matches_with_or_without_padding_and_check_digit(stored, print
     for content in (f"title,url,UPC\nTea,u,{stored}", f"title,url\nTea,https://a.example/{stored}"):
         [hit] = read(content).search(Query(text=printed))
         assert hit.listing.codes == (printed,)
+
+
+@pytest.mark.parametrize("column", ["EAN13", "GTIN-13", "Bar code", "UPC Code", "Item no."])
+@pytest.mark.parametrize(
+    "saved",
+    [
+        *("4006381333931.0", "4006381333931,00", '="4006381333931"', "'4006381333931"),
+        *("4 006381 333931", "4.006381333931E+12", "036000291452, 4006381333931"),
+    ],
+)
+def test_a_barcode_matches_however_a_spreadsheet_saved_it(column, saved):
+    [hit] = read(f"title;url;{column}\nTea;u;{saved}").search(Query(text="4006381333931"))
+    assert hit.listing.codes == ("4006381333931",)
+
+
+def test_a_workbook_is_read_with_its_numbers_as_barcodes():
+    book = Workbook()
+    for row in (("Title", "URL", "EAN"), ("Tea", "u", 4006381333931)):
+        book.active.append(row)
+    book.save("c.xlsx")
+    assert titles(Catalog.read(Path("c.xlsx")), "4006381333931") == ["Tea"]
+
+
+def test_a_word_search_finds_whole_words_on_a_site_and_nothing_else():
+    words = WordSearch(catalog().products)
+    assert titles(words, "unsalted butter", "sobeys.com") == [TITLES[5], TITLES[6]]
+    assert titles(words, "unsltd btr", "sobeys.com") == []
+    assert titles(words, "butter", "a.example") == titles(words, "butter") == []
 
 
 def test_brands_are_learnt_from_the_titles():

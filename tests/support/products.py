@@ -28,6 +28,9 @@ TITLES = (
     "Bananas",
     "Crème Fraîche Épaisse",
 )
+CAT_FOODS = tuple(
+    f"Purrfield {flavour} Wet Cat Food" for flavour in ("Chicken", "Salmon", "Tender Beef")
+)
 
 
 def url_of(title):

@@ -33,6 +33,7 @@ _STRAY_LETTER = 0.01
 """A flag or a plural that is printed hard against the token's end."""
 
 
+@lru_cache(maxsize=65536)
 def singular(word: str) -> str:
     """A stem that a word shares with its English plural."""
     if len(word) < 4:

@@ -144,7 +144,7 @@ def _background(token: Token, titles: Sequence[Title]) -> float:
     sources = {
         tuple(title.words[start:end]): chance * 2.0 ** -max(title.rarity[start:end])
         for title in titles
-        for start, end, chance, _ in (*title.links(token.text), *title.taught_links(token))
+        for start, end, chance, _, _ in title.links(token)
     }
     return (sum(sources.values()) + _PER_LETTER ** min(len(token.text), 5)) / _TYPICAL_WORDS
 
@@ -209,7 +209,7 @@ def _finish(path: _Path, line: Line, title: Title, omission: float) -> Alignment
     score = path.score + omission * unprinted + _UNPRINTED_BRAND_WORD * unprinted_brand
     if brand and unprinted_brand == brand:
         score += _UNPRINTED_BRAND
-    if any(not path.used >> place & 1 for place in title.varieties):
+    if not title.varieties.isdisjoint(unused):
         score += _UNPRINTED_VARIETY
     # The first word is the one that a till is surest of: the brand, or else the kind of product.
     if path.steps[0].gain == _UNEXPLAINED:
@@ -221,8 +221,7 @@ def _word_steps(token: Token, title: Title, background: float) -> list[Step]:
     steps = [Step(token, Kind.UNEXPLAINED, _UNEXPLAINED if token.text[1:] else _UNEXPLAINED_LETTER)]
     if token.is_optional:
         steps = [Step(token, Kind.TILL_WORD, _TILL_WORD)]
-    taught = title.taught_links(token)
-    for link in (*title.links(token.text), *taught):
+    for link in title.links(token):
         picked = (
             link.prominence / _TYPICAL_PROMINENCE * (_TYPICAL_PROMINENCE / title.total) ** _DILUTION
         )
@@ -230,7 +229,7 @@ def _word_steps(token: Token, title: Title, background: float) -> list[Step]:
         if link.chance >= _FAR_FETCHED * _PER_LONG_LETTER ** max(0, len(token.text) - 5):
             # However well other products explain the token, a fair spelling beats none.
             gain = max(gain, _UNEXPLAINED + 0.5)
-            kind = Kind.TAUGHT if link in taught else Kind.SPELT
+            kind = Kind.TAUGHT if link.is_taught else Kind.SPELT
             steps.append(Step(token, kind, gain, link.start, link.end))
         elif gain > _UNEXPLAINED:
             steps.append(Step(token, Kind.FAR_FETCHED, gain, link.start, link.end))

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import cache
+from functools import cache, lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from ._abbreviation import PLAUSIBLE, singular, word_chance
 from ._data import data_file, word_list
 
-_LONGEST_PHRASE = 3
+_GROCERIES = "Groceries"
 
 
 class Department(NamedTuple):
     category: str
     subcategory: str | None = None
+
+
+PRODUCE, DRINKS = Department(_GROCERIES, "Produce"), Department(_GROCERIES, "Drinks")
 
 
 class _Strength(IntEnum):
@@ -31,50 +35,61 @@ class ProductKind(NamedTuple):
     department: Department
 
 
+class _Phrase(NamedTuple):
+    stems: tuple[str, ...]
+    strength: _Strength
+    department: Department
+
+    @property
+    def is_specific(self) -> bool:
+        """Whether it wins among marks or hints: frozen dog food is for pets."""
+        if self.strength is _Strength.MARKS:
+            return self.department.category != _GROCERIES
+        return self.strength is _Strength.HINTS and self.department != Department(_GROCERIES)
+
+
 def find_kind(words: Sequence[str]) -> ProductKind | None:
     """The strongest phrase, and of equals the last. One after "with" or "in" only adds detail."""
-    stems, phrases = [singular(word) for word in words], _phrases()
-    best, best_rank, is_detail = None, None, False
-    for end in range(1, len(stems) + 1):
-        is_detail = is_detail or (best is not None and words[end - 1] in word_list("details"))
-        for start in range(max(0, end - _LONGEST_PHRASE), end):
-            if found := phrases.get(" ".join(stems[start:end])):
-                strength, department = found
-                is_main = strength is _Strength.MARKS or (strength and not is_detail)
-                # The file lists the marks by precedence: frozen dog food is for pets.
-                is_food = department.category == "Groceries"
-                outranks = (strength is _Strength.MARKS and not is_food) or bool(
-                    strength is _Strength.HINTS and (department.subcategory or not is_food)
-                )
-                rank = (bool(is_main), strength, outranks, end, -start)
-                if best_rank is None or rank > best_rank:
-                    best, best_rank = ProductKind(start, end, department), rank
-    return best
+    stems, phrases, details = tuple(map(singular, words)), _phrases(), word_list("details")
+    found, is_detail = [], False
+    for end, stem in enumerate(stems, 1):
+        is_detail = is_detail or (bool(found) and stem in details)
+        for phrase in phrases.get(stem, ()):
+            start = end - len(phrase.stems)
+            if start >= 0 and stems[start:end] == phrase.stems:
+                strength = phrase.strength
+                is_main = strength is _Strength.MARKS or (strength > 0 and not is_detail)
+                rank = (is_main, strength, phrase.is_specific, end, -start)
+                found.append((rank, ProductKind(start, end, phrase.department)))
+    return max(found, key=itemgetter(0))[1] if found else None
 
 
+@lru_cache(maxsize=65536)
 def ingredient_department(word: str) -> Department | None:
-    strength, department = _phrases().get(singular(word), (None, None))
-    return department if strength is _Strength.INGREDIENTS else None
+    for phrase in _phrases().get(singular(word), ()):
+        if phrase.strength is _Strength.INGREDIENTS and len(phrase.stems) == 1:
+            return phrase.department
+    return None
 
 
 def could_name_kind(token: str) -> bool:
     """Whether a printed token may stand for a kind of product."""
     return any(
-        word_chance(token, phrase) >= PLAUSIBLE
-        for phrase, (strength, _) in _phrases().items()
-        if phrase[0] == token[0] and strength >= _Strength.INGREDIENTS
+        word_chance(token, stem) >= PLAUSIBLE
+        for stem, phrases in _phrases().items()
+        if stem[0] == token[0]
+        and any(len(phrase.stems) == 1 and phrase.strength > 0 for phrase in phrases)
     )
 
 
 @cache
-def _phrases() -> dict[str, tuple[_Strength, Department]]:
-    return {
-        " ".join(map(singular, phrase.split())): (
-            strength,
-            Department(entry["name"], entry.get("subcategory")),
-        )
-        for entry in data_file("categories")["categories"]
-        for strength in _Strength
-        if strength.name.lower() in entry
-        for phrase in entry[strength.name.lower()].split(",")
-    }
+def _phrases() -> dict[str, list[_Phrase]]:
+    """By their last word."""
+    phrases: dict[str, list[_Phrase]] = {}
+    for entry in data_file("categories")["categories"]:
+        department = Department(entry["name"], entry.get("subcategory"))
+        for strength in _Strength:
+            for text in filter(None, entry.get(strength.name.lower(), "").split(",")):
+                stems = tuple(map(singular, text.split()))
+                phrases.setdefault(stems[-1], []).append(_Phrase(stems, strength, department))
+    return phrases

@@ -61,10 +61,17 @@ class ProductIdentifier:
     """Identifies receipt lines as a profile says. Threads may share one."""
 
     def __init__(self, profile: Profile, model: Model | None = None) -> None:
+        if not isinstance(profile, Profile):
+            raise InputError("profile must be a Profile; for a file, use ProductIdentifier.load.")
+        if model is not None and not hasattr(model, "chat"):
+            raise InputError("model must be one that a server opened: server.open(profile).")
         if profile.model and model is None:
             raise InputError(f"The profile {profile.name} names a model, so it needs a server.")
         self.profile = profile
-        self.options = options = profile.read_options(IdentifierOptions)
+        options = (
+            profile.read_options(IdentifierOptions) if profile.options else IdentifierOptions()
+        )
+        self.options = options
         self.rules = load_rules(profile.path(options.rules) if options.rules else None)
         self.known = read_known(profile.path(options.known)) if options.known else None
         # Kept, so that `save` writes the rules that were used even if their file has changed.
@@ -92,7 +99,7 @@ class ProductIdentifier:
     ) -> Identification:
         """Identify a receipt's line. `as_unseen` leaves out every confirmation of that line."""
         known, prompt = self.known, self.profile.prompt
-        if known and as_unseen:
+        if known and as_unseen and isinstance(evidence, ItemEvidence):
             known = known.without([evidence.name, *(reading.text for reading in evidence.readings)])
         if self.options.workflow is Workflow.PAIRED:
             return paired_item(

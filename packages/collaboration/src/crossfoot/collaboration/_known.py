@@ -40,6 +40,8 @@ class KnownLines:
 
     def __init__(self, confirmations: Iterable[Confirmation] = ()) -> None:
         self.confirmations = tuple(confirmations)
+        if not all(isinstance(row, Confirmation) for row in self.confirmations):
+            raise InputError("KnownLines takes Confirmation records; for a file, use read_known.")
         self._by_line: dict[str, list[Confirmation]] = {}
         self._by_token: dict[str, list[Confirmation]] = {}
         for row in self.confirmations:

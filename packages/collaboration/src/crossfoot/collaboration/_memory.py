@@ -101,7 +101,8 @@ def _is_relative(fit: Alignment, confirmed: Alignment) -> bool:
     own, other = confirmed.title, fit.title
     if own.words[:1] != other.words[:1] or own.department != other.department:
         return False
-    if len(confirmed.printed) == len(own.words) or _explained(fit) != _explained(confirmed):
+    # A line that spells all of the title, or none of it, leaves nothing out that could vary.
+    if len(confirmed.printed) in (0, len(own.words)) or _explained(fit) != _explained(confirmed):
         return False
     if (set(other.words) - set(own.words)) & word_list("marked"):
         return False

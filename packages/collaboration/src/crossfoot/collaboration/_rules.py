@@ -106,7 +106,11 @@ def names(heading: str, name: str) -> bool:
 
 @cache
 def _built_in() -> Rules:
-    return structure(data_file("rules"), Rules, "The built-in rules")
+    # Not through `structure`, whose import is a tenth of a command's start.
+    entries = data_file("rules")["retailers"]
+    return Rules(
+        retailers=tuple(Retailer(**e | {"aliases": tuple(e.get("aliases", ()))}) for e in entries)
+    )
 
 
 def _checked(retailer: Retailer, path: Path) -> Retailer:

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from crossfoot.core import Hit, product_name, search_words
 
 from ._abbreviation import initials, run_chances, word_chance
-from ._categories import Department, ProductKind, find_kind, ingredient_department
+from ._categories import DRINKS, PRODUCE, Department, ProductKind, find_kind, ingredient_department
 from ._data import word_list
 from ._tokens import Size, Token, find_sizes, is_number
 
 _MAX_WORDS = 48
 _MAX_STARTS = 10
+_BOTTLE_UNITS = ("l", "ml", "cl", "liter", "litre")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
 # Prominence is relative: a till picks among a title's words in proportion to it.
@@ -43,6 +44,7 @@ class Link(NamedTuple):
     end: int
     chance: float
     prominence: float
+    is_taught: bool = False
 
 
 class Title:
@@ -73,7 +75,10 @@ class Title:
 
     @property
     def department(self) -> Department | None:
-        return self.kind.department if self.kind else None
+        if self.kind is None:
+            return None
+        is_bottled = any(self.words[end - 1] in _BOTTLE_UNITS for _, end, _ in self.sizes)
+        return DRINKS if is_bottled and self.kind.department == PRODUCE else self.kind.department
 
     @property
     def brand_and_kind(self) -> set[int]:
@@ -85,12 +90,14 @@ class Title:
     def varieties(self) -> frozenset[int]:
         """The places of the words that name a flavour, a diet or a fat content."""
         kind = range(self.kind.start, self.kind.end) if self.kind else ()
-        marked = word_list("marked")
+        # A lone fruit may be the product, or the flavour of a drink that only its brand names.
+        if len(kind) == 1 and self.kind and self.kind.department == PRODUCE:
+            kind = ()
+        marked, first = word_list("marked"), min(self.brand_words, 1)
         places = {
             place
             for place, word in enumerate(self.words)
-            if place not in kind
-            and (word in marked or (place >= self.brand_words and self._is_variety(word)))
+            if place not in kind and (word in marked or (place >= first and self._is_variety(word)))
         }
         places.update([place - 1 for place in places if self.words[place] == "free" and place])
         for start, end, size in self.sizes:
@@ -106,18 +113,17 @@ class Title:
             place in longer.varieties or not longer.words[place].isalpha() for place in added
         )
 
-    def links(self, token: str) -> list[Link]:
-        if token not in self._links:
-            self._links[token] = list(self._find_links(token))
-        return self._links[token]
+    def links(self, token: Token) -> list[Link]:
+        if token.text not in self._links:
+            self._links[token.text] = list(self._find_links(token.text))
+        spelt = self._links[token.text]
+        return [*spelt, *self._taught_links(token.meanings)] if token.meanings else spelt
 
-    def taught_links(self, token: Token) -> list[Link]:
-        return [
-            Link(start, start + len(words), _TAUGHT, sum(self.prominence[start:][: len(words)]))
-            for words in token.meanings
-            for start in range(len(self.words))
-            if tuple(self.words[start : start + len(words)]) == words
-        ]
+    def _taught_links(self, meanings: Sequence[tuple[str, ...]]) -> Iterator[Link]:
+        for words in meanings:
+            for start, end in enumerate(range(len(words), len(self.words) + 1)):
+                if tuple(self.words[start:end]) == words:
+                    yield Link(start, end, _TAUGHT, sum(self.prominence[start:end]), is_taught=True)
 
     def places_of(self, number: float) -> list[int]:
         return [p for p, word in enumerate(self.words) if is_number(word) and float(word) == number]

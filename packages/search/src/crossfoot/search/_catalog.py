@@ -6,12 +6,10 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from attrs import evolve
-
 from crossfoot.core import Hit, InputError, Query, is_on_site, product_name, search_words
 
+from ._counts import WordCounts
 from ._products import Product, read_products
-from ._usage import Usage
 
 _MAX_HITS = 30
 _CODE = re.compile(r"(?<![0-9.])[0-9]{4,14}(?![0-9]|\.[0-9])")
@@ -32,7 +30,7 @@ class Catalog:
         self._products = list(dict.fromkeys(listed))
         self._words = [search_words(product_name(product.title)) for product in self._products]
         self._index = Index(self._words)
-        self._usage = Usage(self._words)
+        self._counts = WordCounts(self._words)
         self._on_site = lru_cache(maxsize=64)(
             lambda site: self._index.subset([is_on_site(p.url, site) for p in self._products])
         )
@@ -64,13 +62,7 @@ class Catalog:
 
     def _hit(self, row: int, codes: tuple[str, ...]) -> Hit:
         product = self._products[row]
-        listing = self._usage.listing(product_name(product.title), self._words[row], codes)
-        listing = evolve(
-            listing,
-            catalog_size=len(self),
-            category=product.category,
-            subcategory=product.subcategory,
-        )
+        listing = self._counts.listing(product, self._words[row], codes)
         return Hit(title=product.title, url=product.url, listing=listing)
 
     def _rows_with_code(self, printed: str) -> list[int]:

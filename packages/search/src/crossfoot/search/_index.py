@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, groupby
 
 import numpy as np
@@ -23,6 +24,7 @@ _WHOLE, _CLOSE, _LOOSE, _OPENING_RUN, _INNER_RUN = 1.0, 0.95, 0.8, 0.9, 0.55
 _HOPELESS = 3.5
 """This far behind the best row, a row is not worth the matcher's time."""
 _MIN_ROWS = 10
+_CACHED_ROWS = 20_000_000
 
 
 class Index:
@@ -37,6 +39,8 @@ class Index:
         self._spellings = np.array(vocabulary, dtype=f"U{_MAX_LETTERS}")
         self._skeletons = np.array(list(map(_skeleton, vocabulary)), dtype=f"U{_MAX_LETTERS}")
         self._length_cost = np.log1p([len(title) for title in titles])
+        # A till uses the same few tokens on many lines.
+        self._credit = lru_cache(_CACHED_ROWS // max(len(titles), 10_000))(self._find_credit)
 
         # Words are sorted, so those with one initial have adjacent numbers.
         by_word = np.argsort(self._text, kind="stable")
@@ -56,9 +60,8 @@ class Index:
         """The rows that match the most and rarest tokens, best first."""
         scores = np.zeros(len(self._length_cost))
         for token in _tokens(text):
-            worth = np.zeros_like(scores)
-            self._credit(token, worth)
-            scores += worth
+            credited, worth = self._credit(token)
+            scores[credited] += worth
         rows = np.flatnonzero(scores if among is None else scores * among)
         ranks = np.round(self._length_cost[rows] - scores[rows], 6)
         if len(rows) > limit:
@@ -68,8 +71,9 @@ class Index:
         contenders = np.count_nonzero(ranks[order] < ranks[order[:1]] + _HOPELESS)
         return [int(row) for row in rows[order[: max(contenders, _MIN_ROWS)]]]
 
-    def _credit(self, token: str, worth: NDArray[np.float64]) -> None:
-        """Give each row the worth of its closest match, which is more when few rows have one."""
+    def _find_credit(self, token: str) -> tuple[Numbers, NDArray[np.float64]]:
+        """The rows that match, and the worth of each one's closest match: more if they are few."""
+        worth = np.zeros(len(self._length_cost))
         tiers = list(self._matches(token))
         if not any(len(places) for _, places in tiers[:3]):
             tiers += [(_LOOSE, self._in_one_word(repair)) for repair in _repairs(token)]
@@ -79,6 +83,8 @@ class Index:
                 matched += len(places)
                 rows = self._row[places]
                 worth[rows] = np.maximum(worth[rows], share * math.log(2 + len(worth) / matched))
+        credited = np.flatnonzero(worth)
+        return credited, worth[credited]
 
     def _matches(self, token: str) -> Iterator[tuple[float, Numbers]]:
         """The places in the text where the token matches, closest kind first."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from attrs import frozen
@@ -47,9 +48,7 @@ def read_products(path: Path) -> list[Product]:
         if not cells[title]:
             continue
         codes = [code for at in code_columns for code in _codes(cells[at], f"{path}, line {line}")]
-        # A shop's export writes its levels as "Groceries > Dairy > Milk".
-        parts = [part.strip() for at in category_columns for part in cells[at].split(">")]
-        category, subcategory, *_ = [*filter(None, parts), None, None]
+        category, subcategory = _levels(tuple([cells[at] for at in category_columns]))
         products.append(
             Product(
                 title=" ".join(cells[title].split()),
@@ -62,6 +61,14 @@ def read_products(path: Path) -> list[Product]:
     if not products:
         raise InputError(f"{path}: no row under the header has a title")
     return products
+
+
+@lru_cache(maxsize=4096)
+def _levels(cells: tuple[str, ...]) -> tuple[str | None, str | None]:
+    """The category and subcategory. A shop's export may write "Groceries > Dairy > Milk"."""
+    parts = [part.strip() for cell in cells for part in cell.split(">")]
+    category, subcategory, *_ = [*filter(None, parts), None, None]
+    return category, subcategory
 
 
 def _codes(cell: str, where: str) -> Iterator[str]:

@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
-from crossfoot.core import Listing, search_words
+from crossfoot.core import Listing, product_name, search_words
+
+from ._products import Product
 
 _MAX_BRAND_WORDS = 3
 _MOSTLY = 0.7
@@ -15,9 +17,12 @@ _UNSEEN_TITLES = 2000
 """A small catalogue cannot show that a word is rare, so it counts as part of a larger one."""
 
 
-class Usage:
+class WordCounts:
+    """How a catalogue's titles use their words."""
+
     def __init__(self, titles: Sequence[Sequence[str]]) -> None:
-        size = len(titles) + _UNSEEN_TITLES
+        self._size = len(titles)
+        size = self._size + _UNSEEN_TITLES
         self._uses = Counter(chain.from_iterable(titles))
         self._rarity = {w: max(0, round(math.log2(size / uses))) for w, uses in self._uses.items()}
         endings = Counter(words[-1] for words in titles if words)
@@ -32,12 +37,15 @@ class Usage:
             for length in range(1, min(len(words), _MAX_BRAND_WORDS) + 1)
         )
 
-    def listing(self, title: str, words: Sequence[str], codes: tuple[str, ...]) -> Listing:
+    def listing(self, product: Product, words: Sequence[str], codes: tuple[str, ...]) -> Listing:
         return Listing(
             rarity=tuple([self._rarity[word] for word in words]),
             nouns=tuple([self._noun_tenths[word] for word in words]),
-            brand_words=self._brand_words(title, words),
+            brand_words=self._brand_words(product_name(product.title), words),
             codes=codes,
+            catalog_size=self._size,
+            category=product.category,
+            subcategory=product.subcategory,
         )
 
     def _brand_words(self, title: str, words: Sequence[str]) -> int:
