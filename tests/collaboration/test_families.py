@@ -60,6 +60,7 @@ def test_a_brand_or_variety_that_is_not_printed_is_not_claimed(line, titles, nam
 def test_a_line_that_prints_all_that_sets_a_product_apart_is_verified(line, titles):
     found = identify(line, *titles)
     assert (found.status, found.name) == (LineStatus.PRODUCT, titles[0])
+    assert found.ambiguous == ()
 
 
 def test_only_a_whole_range_shows_that_a_variety_is_the_only_one_sold():

@@ -109,7 +109,7 @@ class FakeServer:
 def write_profile():
     Path("own").mkdir()
     files = {
-        "p.toml": 'model = "m"\nprompt = "p.txt"\nknown = "k.csv"\nrules = "r.toml"\ndecides = true',
+        "p.toml": 'model="m"\nprompt="p.txt"\nknown="k.csv"\nrules="r.toml"\ndecides=true',
         "p.txt": "Pick {one} title.",
         "k.csv": "line,title,url\nDEPT 7,Stall Plum Jam,https://stall.example/1",
         "r.toml": '[[categories]]\nname = "Treats"\nkeywords = ["jam"]',

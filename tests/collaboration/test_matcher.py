@@ -122,6 +122,14 @@ def test_flags_beside_the_name_need_no_explaining(row):
     assert collaborate_item(evidence(row, name="FJORD SALMON"), search=SHOP, models=()).product
 
 
+@pytest.mark.parametrize(
+    ("row", "name"), [("VOLTARA AAA", "VOLTARA AA"), ("VLTR VIT D", "VLTR VIT")]
+)
+def test_a_letter_beside_the_name_may_be_another_product(row, name):
+    shop = catalog(["Voltara AA Batteries", *TITLES[14:]])
+    assert collaborate_item(evidence(row, name=name), search=shop, models=()).product is None
+
+
 def test_only_the_readings_that_support_a_product_are_its_sources():
     found = collaborate_item(
         evidence("Oep Pic Med", "Cep Pic Med", "~#q zx"), search=SHOP, models=()

@@ -60,6 +60,7 @@ def _listed(candidate: Candidate) -> dict[str, str | None]:
 
 def _describe(line: str, found: Identification) -> Iterator[str]:
     category = " > ".join(filter(None, (found.category, found.subcategory)))
+    shown: Sequence[Candidate]
     if found.product:
         label, shown = "verified", (found.product,)
     elif found.status is LineStatus.FAMILY:

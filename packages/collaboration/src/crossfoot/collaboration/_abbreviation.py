@@ -25,7 +25,7 @@ _CUT_SHARE = 0.35
 # The chance of each length, from no letters up, for a word alone and for one part of a run.
 _LENGTHS_ALONE = (0.0, 0.02, 0.05, 0.16, 0.16, 0.09, 0.06, 0.04)
 _LENGTHS_IN_RUN = (0.0, 0.4, 0.35, 0.15, 0.06, 0.03, 0.02, 0.01)
-_WHOLE_ALONE, _WHOLE_IN_RUN, _OTHER_NUMBER = 0.5, 0.15, 0.15
+_WHOLE_ALONE, _WHOLE_IN_RUN, _OTHER_NUMBER = 0.5, 0.15, 0.3
 _MISREAD_LETTER, _MISREAD_DIGIT = 0.004, 0.05
 _NEGLIGIBLE = 1e-7
 _CLIPPED_COMPOUND = 0.005

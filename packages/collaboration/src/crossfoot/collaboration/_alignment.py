@@ -6,19 +6,19 @@ each prominent word of the title that went unprinted counts against it.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from operator import attrgetter
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from crossfoot.core import Candidate, TokenSupport
 
 from ._abbreviation import PLAUSIBLE, describe, word_chance
 from ._data import word_list
 from ._title import Title
-from ._tokens import Line, Size, Token
+from ._tokens import PrintedLine, Size, Token
 
 _BEAM = 3
 _SCORE = attrgetter("score")
@@ -43,7 +43,7 @@ _BARCODE, _ITEM_NUMBER = 25.0, 6.0
 _BARCODE_DIGITS = 8
 
 
-class Kind(StrEnum):
+class StepKind(StrEnum):
     SPELT = "spelt"
     FAR_FETCHED = "far_fetched"
     """It helps to rank a title, and cannot verify it."""
@@ -66,7 +66,7 @@ class Step(NamedTuple):
     """What became of one token, and which of the title's words it took."""
 
     token: Token
-    kind: Kind
+    kind: StepKind
     gain: float
     start: int = 0
     end: int = 0
@@ -75,7 +75,7 @@ class Step(NamedTuple):
 class Alignment(NamedTuple):
     score: float
     steps: tuple[Step, ...]
-    line: Line
+    line: PrintedLine
     title: Title
     unprinted: float
     """The prominence of the words that explain nothing, the brand aside."""
@@ -104,13 +104,20 @@ class Alignment(NamedTuple):
     def prints_kind(self) -> bool:
         return self.title.kind is not None and self.title.kind.end - 1 in self.printed
 
-    def support(self) -> tuple[TokenSupport, ...]:
-        found = []
+    def candidate(self, confidence: float, source_ids: Iterable[str]) -> Candidate:
+        support = []
         for step in self.steps:
             words = tuple(self.title.words[step.start : step.end])
-            kind = describe(step.token.text, words) if step.kind is Kind.SPELT else step.kind
-            found.append(TokenSupport(token=step.token.text, words=words, kind=kind.value))
-        return tuple(found)
+            kind = describe(step.token.text, words) if step.kind is StepKind.SPELT else step.kind
+            support.append(TokenSupport(token=step.token.text, words=words, kind=kind.value))
+        return Candidate(
+            title=self.title.hit.title,
+            url=self.title.hit.url,
+            confidence=round(confidence, 3),
+            verified=False,
+            support=tuple(support),
+            source_ids=tuple(source_ids),
+        )
 
 
 @frozen(kw_only=True)
@@ -122,6 +129,9 @@ class Match:
     explains: bool
     """Whether the title accounts for the whole line."""
 
+    def as_verified(self) -> "Match":
+        return evolve(self, candidate=evolve(self.candidate, verified=True))
+
 
 class _Path(NamedTuple):
     score: float = 0.0
@@ -131,7 +141,7 @@ class _Path(NamedTuple):
     steps: tuple[Step, ...] = ()
 
 
-def align_all(line: Line, titles: Sequence[Title]) -> list[Alignment]:
+def align_all(line: PrintedLine, titles: Sequence[Title]) -> list[Alignment]:
     words = [token for token in line.tokens if token.is_word]
     backgrounds = {token.text: _background(token, titles) for token in words}
     # A line that leaves the till room to spare had no need to leave a word out.
@@ -149,7 +159,9 @@ def _background(token: Token, titles: Sequence[Title]) -> float:
     return (sum(sources.values()) + _PER_LETTER ** min(len(token.text), 5)) / _TYPICAL_WORDS
 
 
-def _align(line: Line, title: Title, backgrounds: dict[str, float], omission: float) -> Alignment:
+def _align(
+    line: PrintedLine, title: Title, backgrounds: dict[str, float], omission: float
+) -> Alignment:
     """A beam search in which each word is evidence for at most one token."""
     beam = [_Path()]
     for token in line.tokens:
@@ -169,10 +181,10 @@ def _extend(path: _Path, steps: Sequence[Step], title: Title) -> Iterator[_Path]
         gain = step.gain
         if not path.used & words:
             gain += _OUT_OF_ORDER if words and step.start < path.last else 0.0
-        elif step.kind is not Kind.SPLIT_WORD:
+        elif step.kind is not StepKind.SPLIT_WORD:
             if not _repeats_brand(step, path):
                 continue
-            step, gain = step._replace(kind=Kind.REPEATED, gain=_REPEATED), _REPEATED
+            step, gain = step._replace(kind=StepKind.REPEATED, gain=_REPEATED), _REPEATED
         yield _Path(
             path.score + gain, path.used | words, step.end or path.last, (*path.steps, step)
         )
@@ -183,12 +195,12 @@ def _split_word(path: _Path, token: Token, title: Title) -> list[Step]:
     if not path.steps or len(token.text) < 3:
         return []
     before = path.steps[-1]
-    if before.kind is not Kind.SPELT or before.end - before.start > 1:
+    if before.kind is not StepKind.SPELT or before.end - before.start > 1:
         return []
     word, both = title.words[before.start], before.token.text + token.text
     if len(both) > len(word) + 2 or word_chance(both, word) < PLAUSIBLE:
         return []
-    return [Step(token, Kind.SPLIT_WORD, _SPLIT_WORD, before.start, before.end)]
+    return [Step(token, StepKind.SPLIT_WORD, _SPLIT_WORD, before.start, before.end)]
 
 
 def _repeats_brand(step: Step, path: _Path) -> bool:
@@ -201,7 +213,7 @@ def _repeats_brand(step: Step, path: _Path) -> bool:
     )
 
 
-def _finish(path: _Path, line: Line, title: Title, omission: float) -> Alignment:
+def _finish(path: _Path, line: PrintedLine, title: Title, omission: float) -> Alignment:
     brand = title.brand_words
     unused = [place for place in range(len(title.words)) if not path.used >> place & 1]
     unprinted = sum([title.prominence[place] for place in unused if place >= brand])
@@ -218,9 +230,11 @@ def _finish(path: _Path, line: Line, title: Title, omission: float) -> Alignment
 
 
 def _word_steps(token: Token, title: Title, background: float) -> list[Step]:
-    steps = [Step(token, Kind.UNEXPLAINED, _UNEXPLAINED if token.text[1:] else _UNEXPLAINED_LETTER)]
+    steps = [
+        Step(token, StepKind.UNEXPLAINED, _UNEXPLAINED if token.text[1:] else _UNEXPLAINED_LETTER)
+    ]
     if token.is_optional:
-        steps = [Step(token, Kind.TILL_WORD, _TILL_WORD)]
+        steps = [Step(token, StepKind.TILL_WORD, _TILL_WORD)]
     for link in title.links(token):
         picked = (
             link.prominence / _TYPICAL_PROMINENCE * (_TYPICAL_PROMINENCE / title.total) ** _DILUTION
@@ -229,10 +243,10 @@ def _word_steps(token: Token, title: Title, background: float) -> list[Step]:
         if link.chance >= _FAR_FETCHED * _PER_LONG_LETTER ** max(0, len(token.text) - 5):
             # However well other products explain the token, a fair spelling beats none.
             gain = max(gain, _UNEXPLAINED + 0.5)
-            kind = Kind.TAUGHT if link.is_taught else Kind.SPELT
+            kind = StepKind.TAUGHT if link.is_taught else StepKind.SPELT
             steps.append(Step(token, kind, gain, link.start, link.end))
         elif gain > _UNEXPLAINED:
-            steps.append(Step(token, Kind.FAR_FETCHED, gain, link.start, link.end))
+            steps.append(Step(token, StepKind.FAR_FETCHED, gain, link.start, link.end))
     return steps
 
 
@@ -241,24 +255,26 @@ def _number_steps(token: Token, title: Title, *, is_first: bool) -> list[Step]:
         return _size_steps(token, token.size, title)
     if token.is_code and title.hit.listing and token.text in title.hit.listing.codes:
         if len(token.text.lstrip("0")) >= _BARCODE_DIGITS:
-            return [Step(token, Kind.BARCODE, _BARCODE)]
-        return [Step(token, Kind.ITEM_NUMBER, _ITEM_NUMBER)]
+            return [Step(token, StepKind.BARCODE, _BARCODE)]
+        return [Step(token, StepKind.ITEM_NUMBER, _ITEM_NUMBER)]
     # A digit that opens the line is as likely to be the quantity.
     gain = _LEADING_DIGIT if is_first and len(token.text) == 1 else _NUMBER
     return [
-        Step(token, Kind.UNLISTED if token.is_code else Kind.UNEXPLAINED, 0.0),
-        *(Step(token, Kind.NUMBER, gain, p, p + 1) for p in title.places_of(float(token.text))),
+        Step(token, StepKind.UNLISTED if token.is_code else StepKind.UNEXPLAINED, 0.0),
+        *(Step(token, StepKind.NUMBER, gain, p, p + 1) for p in title.places_of(float(token.text))),
     ]
 
 
 def _size_steps(token: Token, size: Size, title: Title) -> list[Step]:
     # Many titles leave their size out, but a percentage is part of a product's name.
-    silent = Step(token, Kind.UNEXPLAINED if size.measure == "percent" else Kind.UNLISTED, 0.0)
+    silent = Step(
+        token, StepKind.UNEXPLAINED if size.measure == "percent" else StepKind.UNLISTED, 0.0
+    )
     if matches := [(start, end) for start, end, other in title.sizes if size.equals(other)]:
-        return [silent, *(Step(token, Kind.SIZE, _SIZE, start, end) for start, end in matches)]
+        return [silent, *(Step(token, StepKind.SIZE, _SIZE, start, end) for start, end in matches)]
     if any(size.rivals(other) for _, _, other in title.sizes):
-        return [Step(token, Kind.OTHER_SIZE, _OTHER_SIZE)]
+        return [Step(token, StepKind.OTHER_SIZE, _OTHER_SIZE)]
     return [
         silent,
-        *(Step(token, Kind.NUMBER, _NUMBER, p, p + 1) for p in title.places_of(size.number)),
+        *(Step(token, StepKind.NUMBER, _NUMBER, p, p + 1) for p in title.places_of(size.number)),
     ]

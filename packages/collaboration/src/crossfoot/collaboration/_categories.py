@@ -51,7 +51,8 @@ class _Phrase(NamedTuple):
 def find_kind(words: Sequence[str]) -> ProductKind | None:
     """The strongest phrase, and of equals the last. One after "with" or "in" only adds detail."""
     stems, phrases, details = tuple(map(singular, words)), _phrases(), word_list("details")
-    found, is_detail = [], False
+    found: list[tuple[tuple[int, ...], ProductKind]] = []
+    is_detail = False
     for end, stem in enumerate(stems, 1):
         is_detail = is_detail or (bool(found) and stem in details)
         for phrase in phrases.get(stem, ()):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ._alignment import Alignment, Kind, Match
+from ._alignment import Alignment, Match, StepKind
 
 VERIFIED = 0.88
 """The least share of the odds that a verified product holds."""
@@ -23,7 +23,7 @@ def is_singled_out(near: Sequence[Match], absent: float) -> bool:
     share = 1 / (1 + sum(math.exp(score - fit.score) for score in against))
     if not near[0].explains or share < VERIFIED:
         return False
-    if any(step.kind in (Kind.BARCODE, Kind.ITEM_NUMBER) for step in fit.steps):
+    if any(step.kind in (StepKind.BARCODE, StepKind.ITEM_NUMBER) for step in fit.steps):
         return True
     if rivals := [other.fit for other in others if other.explains]:
         return not fit.unsupported and fit.score - rivals[0].score >= _CLEAR_LEAD

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from ._alignment import Alignment, Kind, Match
+from ._alignment import Alignment, Match, StepKind
 from ._categories import could_name_kind
 from ._naming import shared_places, spell_name
 from ._title import Title
@@ -63,7 +63,7 @@ def _prints_brand_and_kind(fit: Alignment) -> bool:
     """Whether a token that the title leaves over can be no more than another size or variety."""
     if not (fit.line.is_whole and fit.title.brand_words and 0 in fit.printed and fit.prints_kind):
         return False
-    left_over = [s for s in fit.steps if s.start == s.end and s.kind is not Kind.TILL_WORD]
+    left_over = [s for s in fit.steps if s.start == s.end and s.kind is not StepKind.TILL_WORD]
     # The last word says what a thing is: after PINEAPPLE, JCE is another kind of product.
     last = next((s for s in reversed(fit.steps) if s.token.is_word), None)
     is_other_kind = last is not None and last in left_over and could_name_kind(last.token.text)

@@ -9,9 +9,9 @@ from attrs import astuple, evolve, fields_dict, frozen
 
 from crossfoot.core import MIB, Hit, InputError, csv_text, read_table
 
-from ._alignment import Kind, align_all
+from ._alignment import StepKind, align_all
 from ._title import Title
-from ._tokens import Line, parse_line
+from ._tokens import PrintedLine, parse_line
 
 MAX_BYTES = 16 * MIB
 _LATEST = 20
@@ -63,12 +63,12 @@ class KnownLines:
         }
         return KnownLines(c for c in self.confirmations if _key(_parsed(c.line)) not in left_out)
 
-    def of_line(self, line: Line, is_here: Callable[[str], bool]) -> list[Confirmation]:
+    def of_line(self, line: PrintedLine, is_here: Callable[[str], bool]) -> list[Confirmation]:
         """The confirmations of this very line, in the shops that `is_here` accepts."""
         rows = self._by_line.get(_key(line), []) if line.tokens and line.is_whole else []
         return [row for row in rows if is_here(row.shop)]
 
-    def annotate(self, line: Line, is_here: Callable[[str], bool]) -> Line:
+    def annotate(self, line: PrintedLine, is_here: Callable[[str], bool]) -> PrintedLine:
         """The line, with the words that each of its tokens has stood for."""
         tokens = []
         for token in line.tokens:
@@ -95,7 +95,7 @@ def read_known(path: Path) -> KnownLines:
     return KnownLines(confirmations)
 
 
-def _key(line: Line) -> str:
+def _key(line: PrintedLine) -> str:
     """A line without what OCR most often changes: its spaces, and digits inside words."""
     return "".join(t.text.translate(_AS_LETTERS) if t.is_word else t.text for t in line.tokens)
 
@@ -108,7 +108,7 @@ def _abbreviations(row: Confirmation) -> dict[str, tuple[str, ...]]:
     spans = {
         step.token.text: (step.start, step.end)
         for step in fit.steps
-        if step.kind in (Kind.SPELT, Kind.FAR_FETCHED)
+        if step.kind in (StepKind.SPELT, StepKind.FAR_FETCHED)
     }
     unspelt = [n for n, s in enumerate(fit.steps) if s.token.is_word and s.start == s.end]
     if spans and len(unspelt) == 1:

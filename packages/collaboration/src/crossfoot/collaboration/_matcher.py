@@ -3,16 +3,16 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from crossfoot.core import Candidate
 
 from ._abbreviation import Spelling, describe
-from ._alignment import TILL_WIDTH, Alignment, Kind, Match, Step, align_all
+from ._alignment import TILL_WIDTH, Alignment, Match, Step, StepKind, align_all
 from ._certainty import is_singled_out
 from ._family import Family, find_family
 from ._title import Title
-from ._tokens import Line
+from ._tokens import PrintedLine
 
 _KEPT = 8
 _ABSENT, _ABSENT_PER_UNPRINTED = 3.0, 0.15
@@ -51,7 +51,9 @@ class Ranking:
         return next((best for best in self.matches[:1] if best.candidate.verified), None)
 
 
-def rank(lines: Mapping[Line, Sequence[str]], products: Sequence[Sequence[Title]]) -> Ranking:
+def rank(
+    lines: Mapping[PrintedLine, Sequence[str]], products: Sequence[Sequence[Title]]
+) -> Ranking:
     """Rank products, each with the titles seen for it, against readings, each with its ids."""
     titles = [title for product in products for title in product]
     by_reading = [align_all(line, titles) for line in lines]
@@ -85,34 +87,26 @@ def rank(lines: Mapping[Line, Sequence[str]], products: Sequence[Sequence[Title]
             if fit.score - other.score < _SUPPORTING or _explains(other)
             for source in lines[other.line]
         )
-        candidate = Candidate(
-            title=fit.title.hit.title,
-            url=fit.title.hit.url,
-            confidence=round(share if is_explained else share * _PARTLY_EXPLAINED, 3),
-            verified=False,
-            support=fit.support(),
-            source_ids=source_ids,
-        )
+        candidate = fit.candidate(share if is_explained else share * _PARTLY_EXPLAINED, source_ids)
         return Match(candidate=candidate, fit=fit, explains=explains(fit))
 
     near = sum(best.score - fit.score < _NEAR for fit in fits)
     matches = tuple(map(match, fits[: max(near, _KEPT)]))
+    has_source = bool(matches[0].candidate.source_ids)
+    if has_source and is_singled_out(matches[:near], absent):
+        return Ranking(matches=(matches[0].as_verified(), *matches[1:]))
     close = [m for m in matches if is_explained and best.score - m.fit.score < _EQUAL_FIT]
     equals = tuple(m.candidate for m in close if m.explains)
-    first, family = matches[0], None
-    if first.candidate.source_ids:
-        if is_singled_out(matches[:near], absent):
-            first = evolve(first, candidate=evolve(first.candidate, verified=True))
-        else:
-            family = find_family(matches[:near], absent)
     return Ranking(
-        matches=(first, *matches[1:]),
+        matches=matches,
         ambiguous=equals if len(equals) > 1 else (),
-        family=family,
+        family=find_family(matches[:near], absent) if has_source else None,
     )
 
 
-def _outweighs(fuller: Line, line: Line, sources: Mapping[Line, Sequence[str]]) -> bool:
+def _outweighs(
+    fuller: PrintedLine, line: PrintedLine, sources: Mapping[PrintedLine, Sequence[str]]
+) -> bool:
     """Whether a reading fits only because it lost a token that as many OCR passes saw."""
     return set(fuller.tokens) > set(line.tokens) and len(sources[fuller]) >= len(sources[line])
 
@@ -124,19 +118,19 @@ def _explains(fit: Alignment) -> bool:
     spellings = [
         describe(step.token.text, fit.title.words[step.start : step.end])
         for step in fit.steps
-        if step.kind is Kind.SPELT
+        if step.kind is StepKind.SPELT
     ]
     kinds = [step.kind for step in fit.steps]
-    if Kind.BARCODE in kinds and Kind.OTHER_SIZE not in kinds:
-        return bool(spellings) or Kind.TAUGHT in kinds or not fit.line.words
+    if StepKind.BARCODE in kinds and StepKind.OTHER_SIZE not in kinds:
+        return bool(spellings) or StepKind.TAUGHT in kinds or not fit.line.words
     # One changed letter makes another word as easily as a misreading does, so it needs company.
     misread = spellings.count(Spelling.OCR_CONFUSION)
     # Only a name that overflows its column runs into the flags that follow it.
-    is_crowded = len(fit.line.text) > TILL_WIDTH and fit.steps[-1].kind is Kind.SPELT
+    is_crowded = len(" ".join(fit.line.words)) > TILL_WIDTH and fit.steps[-1].kind is StepKind.SPELT
     has_stray = Spelling.STRAY_LETTERS in (spellings[:-1] if is_crowded else spellings)
     if has_stray or 2 * misread > len(spellings) - misread:
         return False
-    left_over = (Kind.UNEXPLAINED, Kind.FAR_FETCHED, Kind.OTHER_SIZE)
+    left_over = (StepKind.UNEXPLAINED, StepKind.FAR_FETCHED, StepKind.OTHER_SIZE)
     return all(step.kind not in left_over or _is_flag(step, fit) for step in fit.steps)
 
 

@@ -1,11 +1,9 @@
 """What a line stands for once a person has confirmed it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from attrs import evolve
-
-from crossfoot.core import Candidate, Hit, product_name, search_words
+from crossfoot.core import Hit, product_name, search_words
 
 from ._alignment import Alignment, Match, align_all
 from ._certainty import VERIFIED
@@ -15,7 +13,7 @@ from ._known import Confirmation
 from ._matcher import Ranking
 from ._naming import shared_places, spell_name
 from ._title import Title
-from ._tokens import Line
+from ._tokens import PrintedLine
 
 _RELATIVES = 0.5
 """What a product's other flavours and sizes weigh together, where a confirmation weighs 1."""
@@ -24,7 +22,7 @@ _LATEST = 20
 
 def recall(
     confirmations: Sequence[Confirmation],
-    line: Line,
+    line: PrintedLine,
     sources: Sequence[str],
     found: Sequence[Title],
     verified: Match | None,
@@ -35,47 +33,46 @@ def recall(
     """
     counts = Counter((c.title, c.url) for c in reversed(confirmations[-_LATEST:]))
     confirmed = {_title(title, url, found): count for (title, url), count in counts.items()}
-    others = [title for title in found if not any(_is_twin(title, c) for c in confirmed)]
-    fits = {fit.title: fit for fit in align_all(line, [*confirmed, *others])}
-
-    def match(title: Title, share: float) -> Match:
-        candidate = Candidate(
-            title=title.hit.title,
-            url=title.hit.url,
-            confidence=round(share, 3),
-            verified=share >= VERIFIED and _is_product(title),
-            support=fits[title].support(),
-            source_ids=tuple(sources),
-        )
-        return Match(candidate=candidate, fit=fits[title], explains=True)
-
     latest = next(iter(confirmed))
+    fits = {fit.title: fit for fit in align_all(line, [*confirmed, *found])}
     if not _is_product(latest):
-        titles = [t for t in found if set(latest.words) <= set(t.words)]
-        fits |= {fit.title: fit for fit in align_all(line, titles)}
-        members = tuple(match(title, min(1 / len(titles), 0.5)) for title in titles)
+        titles = [title for title in found if set(latest.words) <= set(title.words)]
+        members = tuple(_match(fits[title], 1 / len(titles), sources) for title in titles)
         family = Family(name=latest.hit.title, members=members, titles=(*titles, latest))
         return Ranking(matches=members, family=family)
 
-    relatives = [t for t in others if any(_is_relative(fits[t], fits[c]) for c in confirmed)]
     is_specific = any(token.is_code for token in line.tokens)
-    if is_specific or (verified and _is_twin(verified.fit.title, latest)):
-        relatives = []
-    weights = confirmed | dict.fromkeys(relatives, _RELATIVES / max(len(relatives), 1))
+    is_specific |= verified is not None and _is_twin(verified.fit.title, latest)
+    others = [title for title in found if not any(_is_twin(title, c) for c in confirmed)]
+    relatives = [t for t in others if any(_is_relative(fits[t], fits[c]) for c in confirmed)]
+    weights: dict[Title, float] = dict(confirmed)
+    if relatives and not is_specific:
+        weights |= dict.fromkeys(relatives, _RELATIVES / len(relatives))
     total = sum(weights.values())
     ranked = sorted(filter(_is_product, weights), key=lambda title: -weights[title])
-    matches = tuple(match(title, weights[title] / total) for title in ranked)
-    ranking = Ranking(matches=matches)
-    if ranking.verified:
-        return ranking
-    ambiguous = tuple(m.candidate for m in matches)
-    places, holders = shared_places(ranked[0], range(len(ranked[0].words)), weights)
-    members = tuple(m for m in matches if m.fit.title in holders)
-    titles = tuple(m.fit.title for m in members)
-    name = spell_name(ranked[0], places)
-    is_one_kind = len({title.department.category for title in titles if title.department}) <= 1
-    family = Family(name=name, members=members, titles=titles) if name and is_one_kind else None
-    return evolve(ranking, ambiguous=ambiguous, family=family)
+    best, *rest = (_match(fits[title], weights[title] / total, sources) for title in ranked)
+    if best.candidate.confidence >= VERIFIED:
+        return Ranking(matches=(best.as_verified(), *rest))
+    return Ranking(
+        matches=(best, *rest),
+        ambiguous=tuple(match.candidate for match in (best, *rest)),
+        family=_shared_family([best, *rest], weights),
+    )
+
+
+def _match(fit: Alignment, share: float, sources: Sequence[str]) -> Match:
+    return Match(candidate=fit.candidate(share, sources), fit=fit, explains=True)
+
+
+def _shared_family(matches: Sequence[Match], weights: Mapping[Title, float]) -> Family | None:
+    title = matches[0].fit.title
+    places, holders = shared_places(title, range(len(title.words)), weights)
+    members = tuple(match for match in matches if match.fit.title in holders)
+    titles = tuple(match.fit.title for match in members)
+    categories = {title.department.category for title in titles if title.department}
+    if len(categories) > 1 or not (name := spell_name(title, places)):
+        return None
+    return Family(name=name, members=members, titles=titles)
 
 
 def _title(title: str, url: str, found: Sequence[Title]) -> Title:

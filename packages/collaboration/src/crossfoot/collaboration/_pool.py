@@ -25,7 +25,7 @@ from ._matcher import Ranking, rank
 from ._memory import recall
 from ._rules import Rules, names
 from ._title import Title
-from ._tokens import Line, parse_line
+from ._tokens import PrintedLine, parse_line
 
 _MAX_READING_SEARCHES = 3
 _MAX_HITS = 100
@@ -44,7 +44,7 @@ class Pool:
         self._site = self._retailer.domain if self._retailer else None
         self._is_catalog = is_catalog(search)
         self._products: dict[str, list[list[Title]]] = {}
-        self._sources: dict[Line, list[str]] = {}
+        self._sources: dict[PrintedLine, list[str]] = {}
         is_here = partial(rules.is_same_shop, evidence.merchant)
         stored = parse_line(evidence.name)
         for reading in evidence.readings:
@@ -71,7 +71,7 @@ class Pool:
         return self._is_catalog or self._retailer is not None or self.is_confirmed
 
     @property
-    def line(self) -> Line | None:
+    def line(self) -> PrintedLine | None:
         """The reading that most OCR passes agree on."""
         return self._lines[0] if self._lines else None
 
@@ -112,7 +112,7 @@ class Pool:
             self._site = None  # The catalogue may list the product under another shop's address.
             self.search_readings()
 
-    def _recall(self, line: Line) -> None:
+    def _recall(self, line: PrintedLine) -> None:
         """Only a catalogue is searched for the confirmed product's relatives: it costs nothing."""
         if self._is_catalog:
             self._site = None

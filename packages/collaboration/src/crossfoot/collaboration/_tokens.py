@@ -14,13 +14,15 @@ from ._data import data_file, word_list
 MAX_TOKENS = 16
 MAX_CHARACTERS = 300
 _MAX_LETTERS = 30
+_SHORTEST_GLUED = 5
+"""A shorter token with a letter more is another word, as AAA is to AA."""
 _AMOUNT = r"[$€£]? ?-?[0-9]{1,6}\.[0-9]{2}-?"
 _PRICE_TAIL = re.compile(
     rf"(?:[0-9.]+ ?(?:kg|lb)? ?@ ?{_AMOUNT}(?: ?/ ?[a-z]+)?|(?<![0-9.]){_AMOUNT})"
     r"(?: ?(?P<flag>[a-z]{1,3}|[0-9]))?(?: [a-z])?[ *]*$"
 )
 _CODE_FLAG = re.compile(r"(?<=[0-9]{8}) ?[a-z]{1,2}$")
-_FLAG = re.compile("[a-z]{1,2}|[b-df-hj-np-tv-z]{3,4}")
+_FLAG = re.compile("[a-z]{2}|[b-df-hj-np-tv-z]{3,4}")
 _QUANTITY = re.compile(r"^[0-9]{1,2} ?[x@*] (?![0-9])")
 _CHUNK = re.compile(r"(?:[^\W_]|%|\.(?=[0-9]))+")
 
@@ -68,7 +70,7 @@ class Token:
 
 
 @frozen(kw_only=True)
-class Line:
+class PrintedLine:
     tokens: tuple[Token, ...]
     is_whole: bool
     """False when it is longer than any till's line, and only its start was kept."""
@@ -82,7 +84,7 @@ class Line:
         return [token.text for token in self.tokens if token.is_word]
 
 
-def parse_line(text: str, *, stored: Line | None = None) -> Line:
+def parse_line(text: str, *, stored: PrintedLine | None = None) -> PrintedLine:
     """The tokens that describe the product, without the quantity, prices and tax flags.
 
     `stored` is the item's name. A bare number or a flag beside it is from another column.
@@ -100,7 +102,7 @@ def parse_line(text: str, *, stored: Line | None = None) -> Line:
         tokens = _with_flags_marked(tokens, stored.tokens)
     tokens = [evolve(t, is_optional=True) if t.text in word_list("till") else t for t in tokens]
     is_whole = len(tokens) <= MAX_TOKENS and len(text.rstrip()) <= MAX_CHARACTERS
-    return Line(tokens=tuple(tokens[:MAX_TOKENS]), is_whole=is_whole)
+    return PrintedLine(tokens=tuple(tokens[:MAX_TOKENS]), is_whole=is_whole)
 
 
 def find_sizes(words: Sequence[str]) -> Iterator[tuple[int, int, Size | None]]:
@@ -122,22 +124,25 @@ def is_number(word: str) -> bool:
     return word[-1] <= "9" and word.replace(".", "", 1).isdecimal()
 
 
-def _is_column(token: Token, stored: Line) -> bool:
+def _is_column(token: Token, stored: PrintedLine) -> bool:
     return token.is_number and not token.is_code and token not in stored.tokens
 
 
 def _with_flags_marked(tokens: list[Token], name: Sequence[Token]) -> list[Token]:
     """A reading's tokens, without the flag glued to the name and with those beside it optional."""
-    last = name[-1]
-    for start in range(len(tokens) - len(name) + 1):
+    *opening, last = name
+    for start in range(len(tokens) - len(opening)):
         end = start + len(name)
-        is_last = re.fullmatch(f"{re.escape(last.text)}[a-z]{{0,2}}", tokens[end - 1].text)
-        if is_last and tokens[start : end - 1] == list(name[:-1]):
+        printed = tokens[end - 1].text
+        is_glued = len(printed) >= _SHORTEST_GLUED and last.text in (printed[:-1], printed[:-2])
+        if tokens[start : end - 1] == opening and (
+            printed == last.text or (is_glued and last.is_word)
+        ):
             before, after = (
                 [evolve(token, is_optional=bool(_FLAG.fullmatch(token.text))) for token in side]
                 for side in (tokens[:start], tokens[end:])
             )
-            return [*before, *name[:-1], last if last.is_word else tokens[end - 1], *after]
+            return [*before, *name, *after]
     return tokens
 
 
