@@ -11,6 +11,7 @@ OLD = at(20, 90, "Date 1 May")
 PATCH = "q 1 g 15 85 200 16 re f Q "
 BAND = "q 0 0 .3 rg 15 85 200 16 re f Q "
 WHITE_PICTURE = "q 90 0 0 16 15 85 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID ff> EI Q "
+BARS = "".join(f"{x} 90 1 7 re f " for x in range(20, 80, 3))
 RESOURCES = """/ExtGState << /Clear << /ca 0 >> /Marker << /ca 0.4 >> >>
     /Properties << /Off 5 0 R >> /XObject << /Form 6 0 R >>"""
 
@@ -63,7 +64,7 @@ SEEN_IN_A_PDF = {
     "red on a green as bright": f"q 0 .51 0 rg 15 85 200 16 re f Q 1 0 0 rg {OLD}",
     "under a marker pen": f"{OLD} /Marker gs 1 1 0 rg 15 85 200 16 re f",
     "outlined": f"1 g 1 Tr {OLD}",
-    "a stencil for a colour": f"7 Tr {OLD} {BAND}",
+    "with one letter nearly lost": at(20, 90, "Date 1 Ma") + ".97 g " + at(74, 90, "y"),
     "small print": at(20, 90, "Date 1 May", 4),
     "drawn twice": OLD + OLD,
     "drawn again a little lower": OLD + at(0, 0, " ") * 9 + at(20.4, 89.4, "Date 1 May"),
@@ -77,6 +78,11 @@ SEEN_IN_A_PDF = {
 @pytest.mark.parametrize("content", SEEN_IN_A_PDF.values(), ids=SEEN_IN_A_PDF)
 def test_visible_pdf_text_is_read_once(content):
     assert lines_of(pdf(f"q {content} Q {KEPT}")) == ["Total 5.00", "Date 1 May"]
+
+
+@pytest.mark.parametrize("heading", [f"7 Tr {OLD} {BAND}", f"{BARS} /Clear gs {OLD}"])
+def test_a_heading_that_is_drawn_as_a_shape_is_read(heading):
+    assert lines_of(pdf(f"q {heading} Q {KEPT}"))[1:] == ["Date 1 May"]
 
 
 def test_a_faint_point_that_is_drawn_by_itself_stays_in_its_amount():

@@ -15,6 +15,7 @@ from crossfoot.documents import read_document, render_pages, text_pdf, text_png
 from support.cli import ROOT, run_cli
 
 SCANS = ROOT / "fixtures" / "scans"
+FILES = ROOT / "fixtures" / "files"
 LINES = ["Sample Stall", "Plums               4.25"]
 ROWS = ["Sample Stall", "Plums  4.25"]
 
@@ -128,3 +129,14 @@ def test_every_orientation_tag_gives_the_upright_picture(kind, orientation):
     shown = Image.open(io.BytesIO(render_pages(data.getvalue())[0].data)).convert("L")
     assert shown.size == (120, 40)
     assert shown.point(lambda value: value < 128).getbbox() == (0, 0, 30, 20)
+
+
+def test_every_kind_of_file_is_read_right():
+    result = run_cli("extraction", "invoices", "--dir", FILES, "--json")
+    assert len(result.json["rows"]) == len(list(FILES.glob("*.json"))) > 0
+    assert result.status == 0, result.stdout
+
+
+def test_a_script_that_ocr_cannot_read_is_noticed():
+    assert read_document(FILES / "scan-cyrillic.png").text.illegible
+    assert not read_document(text_png(LINES)).text.illegible

@@ -1,12 +1,13 @@
 import csv
 import json
+import sys
 from decimal import Decimal
 from pathlib import Path
 
 import pytest
 
 from crossfoot.core import Cause, DocumentError
-from crossfoot.documents import read_document
+from crossfoot.documents import read_document, sha256_of
 from crossfoot.invoices import Reason, read_invoice
 from support.cli import run_cli
 
@@ -17,11 +18,27 @@ def samples():
     return Path("samples")
 
 
-def test_a_second_run_changes_no_byte(samples):
-    first = {path.name: path.read_bytes() for path in samples.iterdir()}
+SHA256 = {
+    "bank.csv": "6e87981b8c0d2fb2ec3fab5932f9f8035121fe9b4bca1b07721cb27df271c423",
+    "blank.pdf": "887523579707944e40047ca2b9715580644ab8eda7eb6b2dec88a68a640f6bf7",
+    "ground-truth.json": "0ef622cd90b29621721a96854e6c504f65930e429d44ea0e478807943148e00c",
+    "sample.html": "ecbd7b56c10cc6397c3b31e84466c015c4f954543f40a1bc886804993a49152c",
+    "sample.pdf": "23148f893a74f711b56e1ba03acae7a0111084977deafc8d5595d493d67bf034",
+    "sample.png": "d299ed85192c8c4ff4ceb8541ba691a891f765643df4aef55028e94222102d65",
+    "too-many-pages.pdf": "a867ae0baefdd0d04b17bb102d0edb0e9dc01993e19c219a72cdcd46ea62cbca",
+}
+
+
+def hashes(folder):
+    return {path.name: sha256_of(path.read_bytes()) for path in folder.iterdir()}
+
+
+def test_the_samples_keep_their_bytes_from_run_to_run_and_release_to_release(samples):
+    first = hashes(samples)
     run_cli("extraction", "samples")
-    assert {path.name: path.read_bytes() for path in samples.iterdir()} == first
-    assert len(first) == 7
+    # macOS draws the picture in its own Courier.
+    own = {"sample.png": first["sample.png"]} if sys.platform == "darwin" else {}
+    assert hashes(samples) == first == SHA256 | own
 
 
 def test_each_sample_is_read_as_its_ground_truth_says(samples):

@@ -9,7 +9,8 @@ def pdf_with(content, *, catalog="", page="", resources="", stream="", objects="
 1 0 obj << /Type /Catalog /Pages 2 0 R {catalog} >> endobj
 2 0 obj << /Type /Pages /Kids [3 0 R] /Count 1 >> endobj
 3 0 obj << /Type /Page /Parent 2 0 R /MediaBox [0 0 300 200] {page} /Contents 4 0 R
-  /Resources << /Font << /F1 << /Type /Font /Subtype /Type1 /BaseFont /Courier >> >>
+  /Resources << /Font << /F1 << /Type /Font /Subtype /Type1 /BaseFont /Courier
+  /Encoding /WinAnsiEncoding >> >>
   {resources} >> >> endobj
 4 0 obj << /Length {len(content)} {stream} >>
 stream

@@ -30,9 +30,7 @@ _SMALLEST_PAGE = (200, 400)
 _WIDEST_PAGE = 1.7
 _AMOUNT = re.compile(r"\d[.,]\d\d(?![.,]?\d)|\d[⁰¹²³⁴-⁹]{2}|[$£€¥₹] ?\d")
 # What mail programs attach by themselves: signatures, cards, invitations, a page's styles.
-_ACCESSORY = re.compile(
-    r"signature|pgp-keys|vcard|calendar|/ics|/css|javascript|font|-status|svg|amp-html|headers"
-)
+_ACCESSORY = re.compile(r"signature|pgp-keys|vcard|calendar|/ics|/css|-status|svg|amp-html|headers")
 _SUFFIXES = {"text/plain": ".txt", "text/html": ".html", "application/xml": ".xml"}
 _SUFFIXES |= {"text/xml": ".xml", "application/pdf": ".pdf"}
 
@@ -92,7 +90,6 @@ def _letter(message: Message, depth: int) -> _Letter:
         problem = f"mails are nested deeper than the limit of {_MAX_DEPTH}"
         raise DocumentError(problem, Cause.SOURCE_TOO_LARGE)
     leaves = list(_leaves(message))
-    shown = [leaf for leaf in leaves if _is_body(leaf)]
     attachments, enclosed = [], []
     for leaf in leaves:
         if leaf.get_content_type() in ("message/rfc822", "message/global"):
@@ -104,7 +101,7 @@ def _letter(message: Message, depth: int) -> _Letter:
                 enclosed.append(_letter(inner, depth + 1))
             else:
                 attachments.append(part)
-    body = _body(shown, str(message.get("subject", "")))
+    body = _body(leaves, str(message.get("subject", "")))
     return _Letter(body=body, attachments=attachments, enclosed=enclosed)
 
 
@@ -112,9 +109,13 @@ def _leaves(message: EmailMessage) -> Iterator[EmailMessage]:
     if message.get_content_maintype() != "multipart":
         yield message
         return
-    for part in message.iter_parts():
+    is_page = message.get_content_subtype() == "related"
+    for position, part in enumerate(message.iter_parts()):
         assert isinstance(part, EmailMessage)
-        yield from _leaves(part)
+        # After a page come the frames, fonts and scripts that it loads.
+        is_loaded = is_page and position > 0 and not part.get_filename()
+        if not is_loaded or re.match("image/|text/css|application/pdf", part.get_content_type()):
+            yield from _leaves(part)
 
 
 def _enclosed_in(leaf: EmailMessage) -> Message:
@@ -130,14 +131,19 @@ def _is_body(leaf: EmailMessage) -> bool:
     return is_text and not leaf.is_attachment() and not leaf.get_filename()
 
 
-def _body(shown: list[EmailMessage], subject: str) -> Part | None:
+def _body(leaves: list[EmailMessage], subject: str) -> Part | None:
     """HTML keeps a receipt's table, so it is taken before the plain text that says the same."""
+    shown = [leaf for leaf in leaves if _is_body(leaf)]
     for kind, subtype in ((Kind.HTML, "html"), (Kind.PLAIN, "plain")):
         # Apple Mail cuts a body in pieces around each attachment.
         pieces = [_text(leaf, kind) for leaf in shown if leaf.get_content_subtype() == subtype]
         if text := "\n".join(pieces).strip():
-            data = text.encode("utf-8-sig")
-            return Part(data=data, kind=kind, subject=subject)
+            if kind is Kind.HTML:
+                sheets = (leaf for leaf in leaves if leaf.get_content_type() == "text/css")
+                text = (
+                    "".join(f"<style>{_text(leaf, Kind.PLAIN)}</style>" for leaf in sheets) + text
+                )
+            return Part(data=text.encode("utf-8-sig"), kind=kind, subject=subject)
     return None
 
 

@@ -54,7 +54,8 @@ class Pdf:
 
     def text_layers(self) -> list[PageReading | None]:
         """Each page's own text, or None where what is printed can only be read by OCR."""
-        opened, characters = [], 0
+        opened: list[tuple[Any, Any]] = []
+        characters = 0
         with _pdfium():
             # Every page is measured before any is drawn, for the reason in `_reset_fonts`.
             while len(opened) < self.count and characters <= MAX_CHARACTERS:

@@ -55,8 +55,8 @@ def read_text_layer(page: Any, layer: Any, number: int, limit: int) -> PageReadi
 
 def _visible_lettering(page: Any, layer: Any, characters: range) -> Lettering:
     lettering = read_lettering(layer, characters)
-    runs = [run for word in lettering.words for run in word.runs]
-    hidden = {at for run in hidden_runs(page, runs, lettering.slanting) for at in run.characters}
+    runs = hidden_runs(page, lettering.words, lettering.slanting)
+    hidden = {at for run in runs for at in run.characters}
     if not hidden:
         return lettering
     return read_lettering(layer, (at for at in characters if at not in hidden))

@@ -79,7 +79,8 @@ def find_files(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
 
     That is whatever is hidden, and the JSON file of a fixture.
     """
-    files, passed_over = [], []
+    files: list[Path] = []
+    passed_over: list[Path] = []
     for path in paths:
         if not path.is_dir():
             files.append(path)

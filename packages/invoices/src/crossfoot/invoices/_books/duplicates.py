@@ -26,6 +26,8 @@ class Duplicates:
 
 
 def _identity(invoice: Invoice) -> Iterator[Hashable]:
-    if invoice.vendor and invoice.invoice_number and invoice.total_minor:
+    # A draft or a delivery note may bear the number and the total of the bill that follows it.
+    is_a_bill = Reason.UNSUPPORTED_DOCUMENT not in invoice.reasons
+    if is_a_bill and invoice.vendor and invoice.invoice_number and invoice.total_minor:
         vendor, number = stem_key(invoice.vendor.value), name_key(invoice.invoice_number.value)
         yield vendor, number, invoice.total_minor.value
