@@ -22,6 +22,7 @@ from crossfoot.snapshots import StoredReceipt, item_evidence
 from .archive import Archive, ArchivedReceipt, Progress, no_progress
 from .scans import ScanFolder, line_images
 
+_CODE = re.compile(r"\d{4,}")
 _PRICE = re.compile(r"\d+[.,]\d\d\b")
 
 
@@ -118,8 +119,12 @@ def _identify(
 
 
 def _question(evidence: ItemEvidence) -> Hashable:
-    """All that an identification depends on, but for the prices."""
-    readings = tuple(column_key(_PRICE.sub("", reading.text)) for reading in evidence.readings)
+    """All that an identification depends on: not prices or flags, but barcodes and misreadings."""
+    name = column_key(evidence.name)
+    readings = frozenset(
+        tuple(_CODE.findall(text)) if name in column_key(text) else _PRICE.sub("", text)
+        for text in (reading.text for reading in evidence.readings)
+    )
     checks = evidence.line_check, evidence.receipt_check, evidence.artifact_error
     return evidence.merchant, evidence.name, readings, checks
 

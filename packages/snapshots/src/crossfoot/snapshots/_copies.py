@@ -88,8 +88,8 @@ class _Print:
             return self.priced_text == other.priced_text
         if not (a.items and b.items):
             return is_timed and a.total is not None and a.total == b.total
-        ours, theirs = ("".join(item.key for item in receipt.items) for receipt in (a, b))
-        return _likeness(ours, theirs) >= (_HALF if is_timed else _MOST)
+        likeness = _likeness("".join(a.item_keys), "".join(b.item_keys))
+        return likeness >= (_HALF if is_timed else _MOST)
 
     @cached_property
     def adds_up(self) -> bool:

@@ -96,12 +96,12 @@ def _select(receipts: Sequence[StoredReceipt], selector: ItemSelector) -> ItemEv
     if not receipts:
         raise InputError(f"No item matches {where}: the database has no such receipt.")
     wanted = {column_key(name) for name in selector.names}
-    matches = [(r, at) for r in receipts for at, item in enumerate(r.items) if item.key in wanted]
+    matches = [(r, at) for r in receipts for at, key in enumerate(r.item_keys) if key in wanted]
     if not matches:
         printed = ", ".join(item.name for item in receipts[0].items[:30]) or "none"
         raise InputError(f"No item matches {where}. Its items are: {printed}.")
     # The same line twice is one product bought twice, and the same source twice was read again.
-    if len({(r.source_reference, r.items[at].key) for r, at in matches}) > 1:
+    if len({(r.source_reference, r.item_keys[at]) for r, at in matches}) > 1:
         found = ", ".join(f"{r.items[at].name} ({r.source_reference})" for r, at in matches[:10])
         raise InputError(f"Several different items match {where}: {found}.")
     return item_evidence(*matches[0], selector.names)

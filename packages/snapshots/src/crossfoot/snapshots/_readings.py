@@ -17,12 +17,12 @@ def readings_of(
 
     Names only find the line. The text of a reading is always the OCR's own.
     """
-    key = receipt.items[position].key
-    repeats = sum(item.key == key for item in receipt.items[:position])
+    key = receipt.item_keys[position]
+    repeats = receipt.item_keys[:position].count(key)
     spellings = {key, *map(column_key, aliases)} - {""}
     # MILK is also on the line of CHOC MILK, which belongs to that other item.
-    others = {item.key for item in receipt.items} - spellings
-    longer = [other for other in others if any(spelling in other for spelling in spellings)]
+    holders = {other for spelling in spellings for other in receipt.item_keys if spelling in other}
+    longer = holders - spellings
     spelt = {
         number: lines[min(repeats, len(lines) - 1)]
         for number, ocr_pass in enumerate(receipt.passes)
@@ -57,11 +57,13 @@ def _spelling_lines(
     ocr_pass: OcrPass, spellings: Collection[str], longer: Collection[str]
 ) -> Iterator[tuple[int, int]]:
     """For each line that holds a spelling: how many other letters it has, and its position."""
-    for position, line in enumerate(ocr_pass.lines):
-        rests = [
-            line.key.replace(spelling, "", 1) for spelling in spellings if spelling in line.key
-        ]
-        if rests and not any(other in line.key for other in longer):
+    keys = ocr_pass.line_keys
+    for position in {
+        at for spelling in spellings for at, key in enumerate(keys) if spelling in key
+    }:
+        key = keys[position]
+        if not any(other in key for other in longer):
+            rests = (key.replace(spelling, "", 1) for spelling in spellings if spelling in key)
             yield min(sum(map(str.isalpha, rest)) for rest in rests), position
 
 
@@ -73,7 +75,7 @@ def _in_same_place(ocr_pass: OcrPass, anchor: OcrLine) -> OcrLine | None:
     ]
 
     def likeness(line: OcrLine) -> float:
-        return SequenceMatcher(None, anchor.key, line.key).ratio()
+        return SequenceMatcher(None, column_key(anchor.text), column_key(line.text)).ratio()
 
     # On a skewed page, neighbouring lines' boxes overlap too.
     best = max(overlapping, key=likeness, default=None)

@@ -18,10 +18,6 @@ class StoredItem:
     unit_cost: Decimal | None = None
     line_total: Decimal | None = None
 
-    @cached_property
-    def key(self) -> str:
-        return column_key(self.name)
-
     def check(self) -> CheckResult:
         if self.quantity is None or self.unit_cost is None or self.line_total is None:
             return CheckResult.NOT_CHECKABLE
@@ -33,10 +29,6 @@ class OcrLine:
     text: str
     box: Box | None = None
 
-    @cached_property
-    def key(self) -> str:
-        return column_key(self.text)
-
 
 @frozen(kw_only=True)
 class OcrPass:
@@ -46,6 +38,10 @@ class OcrPass:
     variant: str
     page: int
     lines: tuple[OcrLine, ...]
+
+    @cached_property
+    def line_keys(self) -> list[str]:
+        return [column_key(line.text) for line in self.lines]
 
 
 @frozen(kw_only=True)
@@ -63,6 +59,11 @@ class StoredReceipt:
     items: tuple[StoredItem, ...] = ()
     passes: tuple[OcrPass, ...] = ()
     artifact_error: str | None = None
+
+    @cached_property
+    def item_keys(self) -> list[str]:
+        """The items' names without case, spaces or punctuation."""
+        return [column_key(item.name) for item in self.items]
 
     @property
     def printed_lines(self) -> list[str]:
