@@ -147,8 +147,7 @@ def test_html_that_a_style_hides_is_left_out(style):
     ("sheet", "body", "is_seen"),
     [
         ("", "<p hidden>@", False),
-        ("", "<details>@</details>", False),
-        ("", "<details open>@</details>", True),
+        ("", "<details>@</details>", True),
         ("", "<dialog>@</dialog>", False),
         ("", "<font color=white>@</font>", False),
         ("", "<table><td bgcolor=#003366><font color=white>@</font></table>", True),

@@ -1,9 +1,8 @@
 """Rows from HTML, as a browser shows it."""
 
 import re
-from collections.abc import Iterator
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from crossfoot.core import MIB, DocumentText, TextOrigin
 
@@ -53,7 +52,7 @@ def _lines(markup: bytes) -> str:
             page.write(node.text_content or "", look)
         elif node.tag and node.tag[0].isalpha() and (inner := styles.look_of(node, look)):
             page.open(node.tag)
-            path.append((node.tag, inner, _shown_children(node)))
+            path.append((node.tag, inner, iter(node.iter(include_text=True))))
     return "\n".join(page.finish())
 
 
@@ -65,13 +64,6 @@ def _with_table(markup: str) -> str:
     end = max((tag.end() for tag in re.finditer(r"(?i)</t[rdh]>", markup)), default=0)
     end = end if end > first.start() else len(markup)
     return f"{markup[: first.start()]}<table>{markup[first.start() : end]}</table>{markup[end:]}"
-
-
-def _shown_children(node: LexborNode) -> Iterator[LexborNode]:
-    children = node.iter(include_text=True)
-    if node.tag == "details" and "open" not in node.attributes:
-        return (child for child in children if child.tag == "summary")
-    return iter(children)
 
 
 class _Page:
