@@ -17,7 +17,8 @@ eval-receipts *args:
 [no-cd]
 eval-extraction *args:
     @[ -n "${EVAL_ENV_FILE-}" ] || [ ! -f .env.dev ] || export EVAL_ENV_FILE=.env.dev; \
-        exec {{ run }} crossfoot-extraction offers --output .model-evals "$@"
+        case " $* " in *" --output"[\ =]*) ;; *) set -- --output .model-evals "$@" ;; esac; \
+        exec {{ run }} crossfoot-extraction offers "$@"
 
 # Score the invoice reader on fixtures, offline
 [no-cd]

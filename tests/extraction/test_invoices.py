@@ -64,13 +64,14 @@ def test_a_regression_exits_1_and_everything_is_printed(folder):
 
     lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
     assert result.status == 1
-    assert lines[:4] == [
+    assert lines[0].startswith("Repair first: 2/3 fixtures are not as expected")
+    assert lines[2:6] == [
         "ok a ready -",
         "BAD b ready -",
         "expected: review",
         "wrong: total_minor got 1200, want [1, 2]",
     ]
-    assert lines[4].startswith("BAD c review")
+    assert lines[6].startswith("BAD c review")
     assert {"Missed reviews 1/2 (50%)", "Approved but wrong 1/2 (50%)"} <= set(lines)
 
 
@@ -171,21 +172,19 @@ def test_an_earlier_report_shows_what_was_fixed(folder, tmp_path):
     keys = {"expected": {"issue_date": "2026-03-04"}, "expect_review": False}
     text = TEXT.replace("14 May 2026", "03/04/2026").replace("£", "USD ")
     for n in range(12):
-        add(folder, f"n{n}", keys, text)
+        add(folder, f"n{n}", keys, text.replace("E-41", f"E-{n}"))
     invoices("--dir", folder, "--output", "runs")
-    [run] = (tmp_path / "runs").iterdir()
+    [run] = (tmp_path / "runs").glob("2*")
 
     result = invoices("--dir", folder, "--locale", "en_US", "--against", run)
 
     assert result.status == 0
     assert "Better: this run" in result.stdout
     assert "Fixed: n0, n1" in result.stdout
-    assert "Decisions fixed: n0, n1" in result.stdout
-    assert {path.name: stat.S_IMODE(path.stat().st_mode) for path in run.iterdir()} == {
-        "report.json": 0o600,
-        "report.html": 0o600,
-        "summary.md": 0o600,
-    }
+    assert "The runs differ in locale: default (that run), en_US (this run)." in result.stdout
+    modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in run.iterdir()}
+    assert set(modes.values()) == {0o600}
+    assert {"report.json", "report.html", "summary.md", "junit.xml", ".gitignore"} <= modes.keys()
 
 
 def test_many_fixtures_give_the_same_rows_across_processes(folder):
@@ -232,11 +231,11 @@ def test_src_scores_the_other_checkouts_code(folder, tmp_path):
         "--dir",
         folder,
         "--src",
-        other,
+        other / "src",
         "--json",
         PYTHONPATH=os.fspath(ROOT),
     )
 
     assert result.status == 1
     assert result.json["baseline_summary"]["fields_right"]["count"] == 1
-    assert result.json["verdict"]["lost"] == 1
+    assert (result.json["verdict"]["won"], result.json["verdict"]["lost"]) == (1, 0)

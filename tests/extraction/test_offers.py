@@ -38,7 +38,8 @@ def offers(fake_ollama, tmp_path):
             flags += ("--dataset", write_lines(tmp_path / "d.jsonl", rows))
         settings.setdefault("OLLAMA_HOST", fake_ollama.host)
         fake_ollama.requests.clear()
-        common = ("offers", "--run", "--model", "fake:1b", "--json")
+        names_arms = "--model" in flags or "--baseline" in flags
+        common = ("offers", "--run", "--json", *(() if names_arms else ("--model", "fake:1b")))
         return run_cli("extraction", *common, *flags, **settings)
 
     return run
@@ -184,6 +185,7 @@ def test_bad_configuration_is_failed_with_exit_2_and_sends_nothing(offers, fake_
         (("--fields", "other.toml"), "bad_input"),
         (("--against", "absent"), "bad_input"),
         (("--model", "big:cloud"), "cloud_model"),
+        (("--baseline", "fake:1b", "--model", "fake:1b"), "bad_input"),
         (("--output", "file/out"), "unwritable"),
     ):
         result = offers(*flags)
@@ -229,6 +231,7 @@ def test_a_recording_resumes_replays_and_spares_the_baseline(offers, fake_ollama
 def test_a_server_without_digests_is_asked_again_and_voids_a_swap(offers, fake_ollama):
     served = {"model": "fake:1b", "choices": [{"message": {"content": '{"items": []}'}}]}
     fake_ollama.routes = {
+        "/api/version": lambda reply: reply.send_json(404, {}),
         "/v1/models": lambda reply: reply.send_json(200, {"data": [{"id": "fake:1b"}]}),
         "/v1/chat/completions": lambda reply: reply.send_json(200, served),
     }

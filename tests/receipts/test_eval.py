@@ -27,7 +27,7 @@ def test_a_comparison_shows_each_arm_and_the_regressions(shop):
     result = shop.run()
     assert result.status == 0
     assert "Inconclusive: too few cases to tell fake:2b from fake:1b" in result.stdout
-    assert "0-0: right (Harbour Smoked Trout 150 g) → review (abstained)" in result.stdout
+    assert "0-0: right (Harbour Smoked Trout 150 g) → sent to review (abstained)" in result.stdout
     assert "75% in GPU memory" in result.stdout
     assert "\x1b" not in result.stdout
     report = json.loads(next(Path(".model-evals").glob("*/report.json")).read_text())
@@ -95,8 +95,9 @@ def test_the_pools_stay_apart_while_identical_searches_are_made_once(fake_ollama
         assert IDEAS[own] in asked[arm]
         assert IDEAS[other] not in json.dumps(case[arm])
         assert IDEAS[other] not in str([c for c in fake_ollama.chats if own in c["model"]])
-    captured = [capture["query"]["text"] for capture in case["captured_searches"]]
-    assert sorted(captured) == sorted(set(itertools.chain(*asked.values())))
+    captured = [capture["query"] for capture in case["captured_searches"]]
+    assert len({json.dumps(query) for query in captured}) == len(captured)
+    assert {query["text"] for query in captured} == set(itertools.chain(*asked.values()))
 
 
 def test_the_paired_workflow_needs_no_database_files_or_vision(shop):
@@ -133,7 +134,7 @@ def test_invalid_output_is_incomplete_and_never_a_loss(shop):
     shop.ollama.answer = only_candidate(lambda body: "not JSON")
     report = shop.report()
     assert (report["status"], report["verdict"]["lost"]) == ("incomplete", 0)
-    assert "Incomplete for fake:2b: 3 × invalid_output" in shop.run().stdout
+    assert "fake:2b: 3 × invalid_output" in shop.run().stdout
 
 
 @pytest.mark.parametrize(
@@ -186,7 +187,8 @@ def test_a_model_that_changes_has_no_score_live_or_replayed(shop):
     [
         (["--candidate", "big:cloud"], "cloud model"),
         (["--output", "cases.json/runs"], "Cannot write"),
-        (["--cases", "absent.json"], "absent.json"),
+        (["--cases", "absent.json"], "--cases takes one value"),
+        (["--candidate", "absent.toml"], "absent.toml"),
         (["--against", "cases.json"], "not a report"),
         (["--replay", "absent"], "not a receipts run"),
         (["BASLINE=a"], "BASLINE"),

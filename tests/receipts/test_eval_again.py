@@ -57,7 +57,7 @@ def change_the_evidence(shop, monkeypatch):
 
 
 def change_the_prompts(shop, monkeypatch):
-    monkeypatch.setattr("crossfoot.receipts.comparison.runs.prompt_digest", lambda: "edited")
+    monkeypatch.setattr("crossfoot.collaboration.ProductIdentifier.digest", "edited")
 
 
 @pytest.mark.parametrize(
@@ -100,14 +100,6 @@ def test_a_missing_recording_is_an_error_and_never_a_call(shop):
     result = run_cli("receipts", "eval", "--replay", "latest", OLLAMA_HOST=shop.ollama.host)
     assert (result.status, len(shop.ollama.chats)) == (2, 6)
     assert "no answer from fake:2b" in result.stderr
-
-
-def test_until_decided_stops_early(fake_ollama):
-    shop = Shop(fake_ollama, copies=12)
-    fake_ollama.answer = lambda body: fake_answer(body, abstain="1b" in body["model"])
-    report = shop.report("--until-decided", "--text-only", "--concurrency", "2")
-    assert (report["verdict"]["outcome"], report["verdict"]["anytime"]) == ("better", True)
-    assert len(report["cases"]) <= 20 < report["planned_cases"]
 
 
 def test_against_lists_what_was_fixed_and_what_broke(shop):

@@ -7,11 +7,10 @@ import shutil
 import subprocess
 from html import unescape
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
-from crossfoot.reports import CaseSummary, Summary, Table, render_markdown, render_terminal
-from crossfoot.scoring import judge
 from support.shop import PRODUCTS, Shop, fake_answer, question
 
 HOSTILE = '<img src=x onerror="alert(1)"><script>alert(2)</script>'
@@ -77,9 +76,9 @@ def run_folder(fake_ollama):
 
 def test_the_page_filters_fits_a_phone_and_keeps_text_as_text(run_folder):
     seen = look_at(run_folder)
-    assert seen["heading"].startswith("Inconclusive")
+    assert seen["heading"].startswith("Collect more")
     filters = [seen[name] for name in ("all", "regression", "disagreement", "incomplete")]
-    assert filters == [3, 1, 1, 1]
+    assert filters == [3, 2, 1, 1]
     assert (seen["overflow"], seen["scripts"], seen["highlights"]) == (0, 0, len(PRODUCTS))
     assert set(seen["sources"]) == {"data:image/jpeg"}
     assert set(seen["links"]) == {"https:"}
@@ -92,19 +91,17 @@ def test_the_page_follows_dark_mode(run_folder):
     assert max(map(int, re.findall("[0-9]+", background))) < 60
 
 
-def test_text_is_inert_in_markdown_and_the_terminal():
-    name = "a|b [x](https://a.example) @team <b>\x1b[2J\nnext"
-    summary = Summary(
-        suite="test",
-        title="Test",
-        arms=("old", name),
-        verdict=judge([(1, 0)] * 10),
-        headline=Table(title="Outcomes", columns=("old", name), rows=(("Right", "1/1", "0/1"),)),
-        cases=(CaseSummary(id=name, fingerprint="", scores=(1, 0)),),
-    )
-    markdown = render_markdown(summary)
-    assert "**Worse: " in markdown
+def test_text_is_inert_in_markdown_junit_and_the_terminal(fake_ollama):
+    shop = Shop(fake_ollama)
+    shop.cases[0]["id"] = "a|b [x](https://a.example) @team <b>\x1b[2J\nnext"
+    shop.save_cases()
+    fake_ollama.answer = lambda body: fake_answer(body, abstain="2b" in body["model"])
+    assert "\x1b" not in shop.run().stdout
+    [folder] = Path(".model-evals").glob("2*")
+    markdown = (folder / "summary.md").read_text()
+    assert markdown.startswith("**Collect more: ")
     for live in ("a|b", "[x]", "https://", "@team", "<b>", "\x1b", "\nnext"):
         assert live not in markdown
-    assert "\x1b" not in render_terminal(summary)
-    assert render_terminal(summary, colour=True).startswith("\x1b[1;31mWorse")
+    [suite] = ElementTree.parse(folder / "junit.xml").getroot()
+    assert (suite.get("tests"), suite.get("failures"), suite.get("errors")) == ("3", "3", "0")
+    assert suite.find("testcase").get("name").startswith("a|b [x]")

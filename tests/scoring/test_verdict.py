@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from crossfoot.core import InputError
-from crossfoot.scoring import Judge, Outcome, judge
+from crossfoot.scoring import Outcome, PairedTest, judge
 
 WINNERS = (Outcome.BETTER, Outcome.WORSE)
 scores = st.integers(0, 10).map(lambda tenths: tenths / 10)
@@ -71,7 +71,7 @@ def test_looking_after_every_case_costs_no_validity(kind):
     draw = random.Random(11)
 
     def ever_names_a_winner():
-        tally = Judge(anytime=True)
+        tally = PairedTest(anytime=True)
         for _ in range(60):
             tally.add(*EQUAL_ARMS[kind](draw))
             if tally.outcome in WINNERS:

@@ -1,9 +1,10 @@
 """The command reference, made from the commands themselves. Run it to rewrite the page."""
 
-from importlib import import_module
 from pathlib import Path
 
 from typer.main import get_command
+
+from crossfoot.commandline.program import build
 
 PAGE = Path(__file__).parents[2] / "docs" / "reference.md"
 MARKER = "<!-- `just reference` writes everything below this line. -->\n"
@@ -12,9 +13,7 @@ MARKER = "<!-- `just reference` writes everything below this line. -->\n"
 def current_page():
     lines = []
     for app in ("receipts", "extraction"):
-        for name, command in get_command(
-            import_module(f"crossfoot.{app}.cli").app
-        ).commands.items():
+        for name, command in get_command(build(app)).commands.items():
             lines += ["", f"## crossfoot-{app} {name}", "", " ".join(command.help.split()), ""]
             lines += ["| Argument | Meaning | Default |", "|---|---|---|"]
             lines += map(_row, command.params)

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from attrs import evolve, frozen
 
+from crossfoot.commandline.urls import is_url
 from crossfoot.core import DocumentText, InputError, column_key
 from crossfoot.invoices import Receipt, find_dates, names_a_shop, read_receipt
 from crossfoot.snapshots import StoredItem, StoredReceipt, find_copies, load_receipts
 
 from .ingestion import Skipped, distinct_scans, find_scans, read_scans
-from .urls import is_url
 
 Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 """Takes a label and a number of steps, and gives what to call after each."""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from crossfoot.core import InputError, Search, web_host
 from crossfoot.runner import Settings
-from crossfoot.search import open_search
+from crossfoot.search import WordSearch, open_search
 
 from .options import Provider
 
@@ -17,12 +17,18 @@ def chosen_catalog(catalog: Path | None, provider: Provider | None) -> Path | No
         if catalog:
             raise InputError("Give --catalog or --search web, not both.")
         return None
-    is_default = provider is Provider.CATALOG or DEFAULT_CATALOG.exists()
+    is_default = provider is not None or DEFAULT_CATALOG.exists()
     return catalog or (DEFAULT_CATALOG if is_default else None)
 
 
-def open_provider(catalog: Path | None, settings: Settings, timeout: float) -> tuple[Search, str]:
+def open_provider(
+    catalog: Path | None, settings: Settings, timeout: float, provider: Provider | None = None
+) -> tuple[Search, str]:
     """The search, and a sentence that names it."""
+    if catalog and provider is Provider.WORDS:
+        return WordSearch.read(
+            catalog
+        ), f"Search: whole words in {catalog.name}, standing in for the web."
     search = open_search(
         catalog=catalog,
         searxng_url=settings.searxng_url,

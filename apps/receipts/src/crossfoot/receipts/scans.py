@@ -77,7 +77,7 @@ def line_images(data: bytes, evidence: ItemEvidence, *, crop: bool) -> list[Imag
     return render_pages(data, pages or [1])
 
 
-def around(line: Box | None, lines: int) -> Box | None:
+def around(line: Box | None, lines: float) -> Box | None:
     """The strip of the page that holds a line, and so many lines above and below it."""
     if line is None or line.height <= 0:
         return None

@@ -1,27 +1,13 @@
 """From a command's flags and settings to a profile and a model server."""
 
-from attrs import evolve
+from crossfoot.core import Profile
+from crossfoot.reports import describe_model
+from crossfoot.runner import Settings, profile_from
+from crossfoot.transport import ModelServer, probe
 
-from crossfoot.core import Profile, load_profile
-from crossfoot.runner import Settings
-from crossfoot.transport import ModelServer
+__all__ = ["check_model", "open_server", "profile_from"]
 
-
-def profile_from(
-    arm: str | None,
-    *,
-    context_size: int | None = None,
-    output_limit: int | None = None,
-    **options: object,
-) -> Profile:
-    """The profile that a flag names, or the model-free one. Other flags win over its file."""
-    profile = load_profile(arm) if arm else Profile()
-    return evolve(
-        profile,
-        context_size=context_size or profile.context_size,
-        output_limit=output_limit or profile.output_limit,
-        options=profile.options | {k: value for k, value in options.items() if value is not None},
-    )
+_LOOKUP_SECONDS, _PROBE_SECONDS = 10, 300
 
 
 def open_server(settings: Settings, *, backend: str | None, timeout: float) -> ModelServer:
@@ -32,3 +18,18 @@ def open_server(settings: Settings, *, backend: str | None, timeout: float) -> M
         threads=settings.threads,
         api_key=settings.model_api_key,
     )
+
+
+def check_model(
+    profile: Profile, settings: Settings, backend: str | None, *, probing: bool
+) -> tuple[str, bool | None]:
+    """What `doctor` says of a profile's model, and whether it has vision."""
+    if profile.model is None:
+        return "it needs no model", None
+    timeout = _PROBE_SECONDS if probing else _LOOKUP_SECONDS
+    with open_server(settings, backend=backend, timeout=timeout) as server:
+        model = server.open(profile)
+        sentences = [describe_model(model.identity), *model.notices]
+        if probing:
+            sentences.append(f"It answered a tiny request in {probe(model).seconds:.1f} s.")
+    return " ".join(sentences), model.identity.vision

@@ -13,7 +13,7 @@ from ._identification import *
 from ._journal import *
 from ._models import *
 from ._numerals import *
-from ._profile import *
+from ._profile import *  # type: ignore[no-redef]
 from ._search import *
 from ._tables import *
 from ._text import *

@@ -62,7 +62,12 @@ class Cause(StrEnum):
 
 
 _OCR_MACHINES = ", which exists for Python up to 3.14 (3.13 on an Intel Mac)"
-_BAD_ANSWERS = (Cause.INVALID_OUTPUT, Cause.OUTPUT_CUT_OFF, Cause.CONTEXT_OVERFLOW)
+_BAD_ANSWERS = (
+    Cause.INVALID_OUTPUT,
+    Cause.OUTPUT_CUT_OFF,
+    Cause.CONTEXT_OVERFLOW,
+    Cause.ARM_FAILED,
+)
 
 _REMEDIES = {
     Cause.BAD_INPUT: "Correct the setting or file.",

@@ -100,6 +100,11 @@ def save_profile(profile: Profile, folder: Path, files: Mapping[str, str | bytes
     if profile.prompt is not None:
         files = {**files, _PROMPT_FILE: profile.prompt}
         keys["prompt"] = _PROMPT_FILE
+    if not (folder / PROFILE_FILE).exists():
+        for taken in filter(Path.exists, map(folder.joinpath, files)):
+            raise InputError(
+                f"{taken} is no saved profile's, and would be lost. Name a new folder."
+            )
     # The profile comes last, so that it never names a file that is not there yet.
     for name, content in {**files, PROFILE_FILE: tomli_w.dumps(keys)}.items():
         write_private(folder / name, content)

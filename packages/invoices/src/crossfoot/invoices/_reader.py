@@ -82,6 +82,7 @@ class InvoiceReader:
         self.options = options = profile.read_options(InvoiceOptions)
         if known is None and options.known:
             known = KnownSellers.load(profile.path(options.known))
+        self.known = known
         self._hints = _hints(options.locale, options.buyer, known)
         self._require = fields_named(options.require)
 

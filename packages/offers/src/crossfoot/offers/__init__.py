@@ -8,6 +8,7 @@ from ._labels import conform_labels, infer_fields
 from ._prompt import prompt_digest
 from ._records import ExtractedItem, Extraction, Span
 from ._support import unsupported_fields
+from ._teaching import read_teaching
 
 __all__ = [
     "Example",
@@ -26,5 +27,6 @@ __all__ = [
     "load_fields",
     "phone_fields",
     "prompt_digest",
+    "read_teaching",
     "unsupported_fields",
 ]

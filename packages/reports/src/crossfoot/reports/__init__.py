@@ -1,82 +1,50 @@
-"""Versioned evaluation reports as JSON, text, Markdown and HTML."""
+"""A run of any suite, saved and shown: as JSON, text, Markdown, JUnit XML and one HTML page."""
 
-from ._html import render_html
-from ._invoices import (
-    BrokenFixture,
-    InvoiceReport,
-    InvoiceRow,
-    InvoiceRows,
-    changed_decisions,
-    invoice_lines,
-    invoice_report,
-    invoice_summary,
-    load_invoice_rows,
-    score_invoice_field,
-)
-from ._offers import (
-    OFFERS_ARMS,
-    OffersAttempt,
-    OffersCase,
-    OffersDataset,
-    OffersReport,
-    OffersStatus,
-    render_metrics,
-    summarise_offers,
-)
-from ._receipts import ArmResult, CaseInput, CaseResult, ModelRun, ReceiptsReport, StoredImage
-from ._receipts_summary import render_receipts_html, summarise_receipts
+from ._html import page_environment, render_html
+from ._run import Against, ArmSetup, EarlierRun, Run, SavedScore, new_run_id, started_at
+from ._sentences import counted, describe_model, shortened, verdict_figures, verdict_sentence
 from ._storage import (
-    EarlierRun,
-    load_earlier,
-    new_run_folder,
-    new_run_id,
+    PAGE_FILE,
+    REPORT_FILE,
+    REPORT_FILES,
+    read_report,
     report_json,
     save_report,
-    show_report,
+    summarise_saved,
 )
-from ._summary import Against, CaseSummary, Summary, Table, describe_model
-from ._text import render_markdown, render_terminal
+from ._text import render_markdown, render_table, render_terminal
+from ._view import CaseView, Report, Table, View, charged_time, share, time_table
 
 __all__ = [
-    "OFFERS_ARMS",
+    "PAGE_FILE",
+    "REPORT_FILE",
+    "REPORT_FILES",
     "Against",
-    "ArmResult",
-    "BrokenFixture",
-    "CaseInput",
-    "CaseResult",
-    "CaseSummary",
+    "ArmSetup",
+    "CaseView",
     "EarlierRun",
-    "InvoiceReport",
-    "InvoiceRow",
-    "InvoiceRows",
-    "ModelRun",
-    "OffersAttempt",
-    "OffersCase",
-    "OffersDataset",
-    "OffersReport",
-    "OffersStatus",
-    "ReceiptsReport",
-    "StoredImage",
-    "Summary",
+    "Report",
+    "Run",
+    "SavedScore",
     "Table",
-    "changed_decisions",
+    "View",
+    "charged_time",
+    "counted",
     "describe_model",
-    "invoice_lines",
-    "invoice_report",
-    "invoice_summary",
-    "load_earlier",
-    "load_invoice_rows",
-    "new_run_folder",
     "new_run_id",
+    "page_environment",
+    "read_report",
     "render_html",
     "render_markdown",
-    "render_metrics",
-    "render_receipts_html",
+    "render_table",
     "render_terminal",
     "report_json",
     "save_report",
-    "score_invoice_field",
-    "show_report",
-    "summarise_offers",
-    "summarise_receipts",
+    "share",
+    "shortened",
+    "started_at",
+    "summarise_saved",
+    "time_table",
+    "verdict_figures",
+    "verdict_sentence",
 ]

@@ -1,96 +1,96 @@
-"""A summary for the terminal, and for a pull request."""
+"""A report for the terminal, and for a pull request."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 
 from crossfoot.core import printable
-from crossfoot.scoring import Outcome
+from crossfoot.scoring import Action
 
-from ._summary import Against, CaseSummary, Summary, Table, verdict_figures, verdict_sentence
+from ._run import Run
+from ._sentences import against_lines, closing_notes, shortened, verdict_figures, verdict_sentence
+from ._view import Report, Table
 
-_MOST_LISTED = 8
-_COLOURS = {Outcome.BETTER: "1;32", Outcome.WORSE: "1;31"}
+_COLOURS = {Action.USE: "1;32", Action.COLLECT: "1", Action.REPAIR: "1;31"}
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&~#$!]")
 # GitHub links addresses and mentions even when they are escaped, but not across a word joiner.
 _AUTOLINK = re.compile(r"@|:(?=//)|(?<=www)(?=\.)", re.IGNORECASE)
 
 
-def render_terminal(summary: Summary, *, colour: bool = False) -> str:
-    """One screen: the verdict, the arms side by side, and the regressions."""
-    blocks = [[printable(notice) for notice in summary.notices]]
-    if verdict := summary.verdict:
-        sentence = printable(verdict_sentence(verdict, summary.arms[0], summary.arms[-1]))
-        if colour:
-            sentence = f"\x1b[{_COLOURS.get(verdict.outcome, '1')}m{sentence}\x1b[0m"
-        blocks.append([sentence, verdict_figures(verdict)])
-    if summary.headline:
-        blocks.append(list(_aligned(summary.headline)))
-    if regressions := _regressions(summary.cases, printable):
-        blocks.append(["Regressions:", *(f"  {line}" for line in regressions)])
-    if summary.against:
-        blocks.append([printable(line) for line in _against_lines(summary.against)])
-    blocks.append([printable(note) for note in summary.notes])
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+def render_terminal(report: Report, *, colour: bool = False) -> str:
+    """One screen: the advice, the verdicts, the arms side by side, and the regressions."""
+    run, view = report.run, report.view
+    advice = printable(str(run.advice))
+    regressions = [] if view.listing else _regressions(report)
+    blocks = [
+        report.notices,
+        view.listing,
+        [line for lines in _verdicts(run) for line in lines if line],
+        *(render_table(table, titled=bool(n)).splitlines() for n, table in enumerate(view.tables)),
+        regressions and ["Regressions:", *(f"  {line}" for line in regressions)],
+        _against(run),
+        _notes(report),
+    ]
+    texts = ("\n".join(map(printable, block)) for block in blocks if block)
+    first = f"\x1b[{_COLOURS[run.advice.action]}m{advice}\x1b[0m" if colour else advice
+    return "\n\n".join([first, *texts])
 
 
-def render_markdown(summary: Summary) -> str:
-    blocks = [f"## {_escaped(summary.title)}", *(f"> {_escaped(n)}" for n in summary.notices)]
-    if verdict := summary.verdict:
-        sentence = verdict_sentence(verdict, summary.arms[0], summary.arms[-1])
-        blocks.append(f"**{_escaped(sentence)}** {verdict_figures(verdict)}")
-    if summary.headline:
-        blocks.append(_markdown_table(summary.headline))
-    if regressions := _regressions(summary.cases, _escaped):
-        blocks += ["### Regressions", "\n".join(f"- {line}" for line in regressions)]
-    if summary.against:
-        blocks += map(_escaped, _against_lines(summary.against))
-    for table in summary.details:
-        blocks += [f"### {_escaped(table.title)}", _markdown_table(table)]
-    blocks += map(_escaped, summary.notes)
+def render_table(table: Table, *, titled: bool = False) -> str:
+    header = (table.title if titled else "", *table.columns)
+    rows = [[printable(cell) for cell in row] for row in (header, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "   ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
+        for label, *cells in rows
+    )
+
+
+def render_markdown(report: Report) -> str:
+    run, view = report.run, report.view
+    blocks = [f"**{_escaped(str(run.advice))}**", f"## {_escaped(view.title)}"]
+    blocks += (f"> {_escaped(notice)}" for notice in report.notices)
+    blocks += (f"**{_escaped(sentence)}** {figures}" for sentence, figures in _verdicts(run))
+    blocks += map(_markdown_table, view.tables)
+    if regressions := _regressions(report):
+        blocks += ["### Regressions", "\n".join(f"- {_escaped(line)}" for line in regressions)]
+    blocks += map(_escaped, _against(run))
+    blocks += map(_markdown_table, view.details)
+    blocks += map(_escaped, _notes(report))
     return "\n\n".join(blocks) + "\n"
 
 
-def _aligned(table: Table) -> Iterator[str]:
-    rows = [[printable(cell) for cell in row] for row in (("", *table.columns), *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for label, *cells in rows:
-        padded = (cell.rjust(width) for cell, width in zip(cells, widths[1:], strict=True))
-        yield "   ".join([label.ljust(widths[0]), *padded]).rstrip()
+def _verdicts(run: Run) -> Iterator[tuple[str, str]]:
+    for arm, verdict in run.verdicts.items() if run.lineup else ():
+        assert run.lineup is not None
+        yield verdict_sentence(verdict, run.lineup.baseline, arm), verdict_figures(verdict)
+
+
+def _regressions(report: Report) -> list[str]:
+    return shortened([f"{case}: {how}" for case, how in report.regressions().items()])
+
+
+def _against(run: Run) -> list[str]:
+    if run.against is None:
+        return []
+    verdict = run.against.verdict
+    return [
+        f"Against run {run.against.run_id}:",
+        verdict_sentence(verdict, "that run", "this run"),
+        *filter(None, [verdict_figures(verdict)]),
+        *against_lines(run.against),
+    ]
+
+
+def _notes(report: Report) -> list[str]:
+    differences = (f"The arms differ in {line}." for line in report.run.differences)
+    return [*differences, *closing_notes(report.run), *report.view.notes]
 
 
 def _markdown_table(table: Table) -> str:
-    header, *rows = (
-        [_escaped(cell) for cell in row] for row in (("", *table.columns), *table.rows)
-    )
+    header, *rows = ([*map(_escaped, row)] for row in (("", *table.columns), *table.rows))
     rule = ["---", *["--:"] * len(table.columns)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
-
-
-def _regressions(cases: Sequence[CaseSummary], safe: Callable[[str], str]) -> list[str]:
-    lines = []
-    for case in cases:
-        if case.regression:
-            sides = case.notes or [f"{score:.2f}" for score in case.scores if score is not None]
-            lines.append(safe(f"{case.id}: {sides[0]} → {sides[-1]}"))
-    return _shortened(lines)
-
-
-def _against_lines(against: Against) -> list[str]:
-    lines = [
-        f"Against run {against.run_id}:",
-        verdict_sentence(against.verdict, "that run", "this run"),
-        verdict_figures(against.verdict),
-        f"Fixed: {', '.join(_shortened(against.fixed)) or 'none'}.",
-        f"Broke: {', '.join(_shortened(against.broke)) or 'none'}.",
-    ]
-    if against.unmatched:
-        lines.append(f"Left out, since they are not the same in both runs: {against.unmatched}.")
-    return lines
-
-
-def _shortened(entries: Sequence[str]) -> list[str]:
-    rest = len(entries) - _MOST_LISTED
-    return [*entries[:_MOST_LISTED], *([f"and {rest} more"] if rest > 0 else [])]
+    lines = (f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+    return f"### {_escaped(table.title)}\n\n" + "\n".join(lines)
 
 
 def _escaped(text: str) -> str:

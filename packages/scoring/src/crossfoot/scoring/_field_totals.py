@@ -41,8 +41,8 @@ def total_metrics(cases: Sequence[CaseScore]) -> Metrics:
     """Micro-averages. A fraction with nothing to divide by is 0, so it never flatters."""
     by_field: dict[str, Counter[Mark]] = defaultdict(Counter)
     for case in cases:
-        for (name, mark), count in case.marks.items():
-            by_field[name][mark] += count
+        for name, marks in case.marks.items():
+            by_field[name].update(marks)
     return Metrics(
         **_figures(sum(by_field.values(), Counter())),
         cases=len(cases),

@@ -20,7 +20,7 @@ _MARKS_OF_WITHHELD: tuple[Mark, ...] = ("withheld", "predicted")
 
 @frozen(kw_only=True)
 class CaseScore:
-    marks: Counter[tuple[str, Mark]]
+    marks: dict[str, dict[Mark, int]]
     """How many values of each field got each mark. It holds no value."""
     right: int
     scored: int
@@ -70,8 +70,11 @@ def score_case(
     marks.update([(name, "predicted") for answer in answers for name in answer])
     marks.update([(name, "unsupported") for name in unsupported])
     marks.update([(name, mark) for name in withheld for mark in _MARKS_OF_WITHHELD])
+    by_field: dict[str, dict[Mark, int]] = {}
+    for (name, mark), count in marks.items():
+        by_field.setdefault(name, {})[mark] = count
     return CaseScore(
-        marks=marks,
+        marks=by_field,
         right=right,
         scored=scored,
         expected_items=len(expected),

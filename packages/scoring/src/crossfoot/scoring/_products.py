@@ -1,4 +1,4 @@
-"""Grades for a recommended product. This is the only code that reads a case's references."""
+"""Grades for what a receipt line was taken to be. Only this code reads a case's reference."""
 
 import re
 from enum import StrEnum
@@ -6,22 +6,26 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from attrs import frozen
 
-from crossfoot.core import Identification, column_key
+from crossfoot.core import Candidate, Identification, LineStatus, column_key, is_right_name
 
 PRODUCT_SCALE = (-1.0, 1.0)
 _DECIMAL_POINT = re.compile(r"(?<=\d)[.,](?=\d)")
+# What a shop or an advert adds to an address: how a visitor came, and how they want it delivered.
+_INCIDENTAL = re.compile(
+    r"utm_.*|.*clid|srsltid|ref.*|source|from|campaign|aff.*|search.*|ath.*|fulfil.*|store.*|lang"
+)
 
 
 class Grade(StrEnum):
     RIGHT = "right"
+    RIGHT_FAMILY = "right_family"
+    RIGHT_REVIEW = "right_review"
+    """Sent to a person, as the label says that it should be."""
     WRONG = "wrong"
     REVIEW = "review"
     UNCHECKED = "unchecked"
-    """Recommended, but the case names no product to check it against."""
+    """Named, but the case has nothing to check the name against."""
     INCOMPLETE = "incomplete"
-
-
-_SCORES = {Grade.RIGHT: 1.0, Grade.REVIEW: 0.0, Grade.WRONG: -1.0}
 
 
 @frozen(kw_only=True)
@@ -40,33 +44,71 @@ class ProductReference:
     """Any of them is right."""
     name: str | None = None
     category: str | None = None
+    family: str | None = None
+    expect_review: bool = False
+    not_in_catalogue: bool = False
+
+    @property
+    def names_product(self) -> bool:
+        return bool(self.urls or self.name)
 
     @property
     def labelled(self) -> bool:
-        return bool(self.urls or self.name)
+        return bool(
+            self.names_product or self.family or self.expect_review or self.not_in_catalogue
+        )
 
-    def grade(self, found: Identification | None) -> ProductGrade:
-        """The URL decides; the name does only when there is no URL."""
+    def accepts(self, product: Candidate, rivals: tuple[Candidate, ...] = ()) -> bool:
+        """The URL decides. The name does when there is none, or when a rival shares the page."""
+        if not self.urls:
+            return bool(_same_text(self.name, product.title))
+        named = [rival for rival in rivals if _same_text(self.name, rival.title)]
+        is_other_size = product not in named and any(r.url == product.url for r in named)
+        return not is_other_size and any(same_page(product.url, url) for url in self.urls)
+
+    def grade(self, found: Identification | None, line: str = "") -> ProductGrade:
         if found is None or found.failures:
             return ProductGrade(grade=Grade.INCOMPLETE)
         product = found.product
-        url_right = None
-        if self.urls:
-            url_right = product is not None and _page(product.url) in map(_page, self.urls)
-        title_right = _same_text(self.name, product.title if product else None)
-        if product is None:
-            grade = Grade.REVIEW
-        elif not self.labelled:
-            grade = Grade.UNCHECKED
-        else:
-            grade = Grade.RIGHT if (url_right if self.urls else title_right) else Grade.WRONG
+        grade, score = self._outcome(found, line)
+        on_page = product is not None and any(same_page(product.url, url) for url in self.urls)
+        categories = [_same_text(self.category, c) for c in (found.category, found.subcategory)]
         return ProductGrade(
             grade=grade,
-            score=_SCORES[grade] if self.labelled else None,
-            url_right=url_right,
-            title_right=title_right,
-            category_right=_same_text(self.category, found.category),
+            score=score if self.labelled else None,
+            url_right=on_page if self.urls else None,
+            title_right=_same_text(self.name, product.title if product else None),
+            category_right=categories[0] or categories[1],
         )
+
+    def _outcome(self, found: Identification, line: str) -> tuple[Grade, float]:
+        if found.status is LineStatus.REVIEW:
+            is_wanted = self.expect_review or self.not_in_catalogue
+            return (Grade.RIGHT_REVIEW, 1.0) if is_wanted else (Grade.REVIEW, 0.0)
+        if not self.labelled or (self.not_in_catalogue and found.product is None):
+            return Grade.UNCHECKED, 0.0
+        if found.product:
+            is_right = self.accepts(found.product, found.candidates)
+            return (Grade.RIGHT, 1.0) if is_right else (Grade.WRONG, -1.0)
+        # Its members' titles stand in for a label that has only a URL.
+        titles = [self.name, self.family, *(m.title for m in found.members if self.accepts(m))]
+        if any(
+            title and is_right_name(found.name or "", title=title, line=line) for title in titles
+        ):
+            return Grade.RIGHT_FAMILY, 1.0 if self.family else 0.5
+        return Grade.WRONG, -1.0
+
+
+def same_page(url: str, other: str) -> bool:
+    """Whether two addresses differ only in what a browser, a shop or an advert adds."""
+    (page, query), (other_page, other_query) = _parts(url), _parts(other)
+    shared = query.keys() & other_query.keys()
+    return page == other_page and all(query[name] == other_query[name] for name in shared)
+
+
+def page_of(url: str) -> str:
+    """An address without its query, which all that are the same page share."""
+    return _parts(url)[0]
 
 
 def _same_text(expected: str | None, found: str | None) -> bool | None:
@@ -77,11 +119,10 @@ def _same_text(expected: str | None, found: str | None) -> bool | None:
     return column_key(expected) == column_key(found)
 
 
-def _page(url: str) -> object:
-    """A URL without what a browser's address bar adds to the same page."""
+def _parts(url: str) -> tuple[str, dict[str, str]]:
     try:
         parts = urlsplit(url if "://" in url else f"//{url}")
     except ValueError:
-        return url
-    query = sorted(pair for pair in parse_qsl(parts.query) if not pair[0].startswith("utm_"))
-    return parts.netloc.lower().removeprefix("www."), unquote(parts.path).rstrip("/"), query
+        return url, {}
+    query = {k: v for k, v in parse_qsl(parts.query) if not _INCIDENTAL.fullmatch(k.lower())}
+    return parts.netloc.lower().removeprefix("www.") + unquote(parts.path).rstrip("/"), query

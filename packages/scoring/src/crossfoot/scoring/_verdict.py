@@ -1,18 +1,19 @@
-"""Is the second arm better than the first? The unit is the case."""
+"""The paired test: is the second arm better than the first? The unit is the case."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
+from statistics import NormalDist
 
 from attrs import frozen
 
 from crossfoot.core import InputError
 
-from ._intervals import Differences, anytime_interval, fixed_interval, mean, mirrored, rules_out
+from ._intervals import TAIL, Sample
 
 DEFAULT_MARGIN = 0.02
-_MOST_CASES_FORECAST = 100_000
+_MOST_CASES_FORECAST = 5000
+_FORECAST_FAILS = 0.2
 
 
 class Outcome(StrEnum):
@@ -29,21 +30,26 @@ class Verdict:
     """The mean of second less first over complete cases, or None when there is none."""
     low: float
     high: float
-    """The difference's 95% interval."""
+    """The difference's interval."""
+    confidence: float
     margin: float
     cases: int
+    groups: int
     won: int
     lost: int
     incomplete: int
     withheld: bool
     """The complete cases gave an answer, but the incomplete ones could overturn it."""
     more_cases: int | None
-    """Roughly how many more like these would settle it, if any likely number would."""
+    """How many more would settle it four times in five, whatever the true difference."""
     anytime: bool
 
 
-class Judge:
-    """Collects pairs of scores. With `anytime`, it may be asked after every case."""
+class PairedTest:
+    """Collects pairs of scores. With `anytime`, its outcome may be read after every case.
+
+    `shared_among` is the number of candidates that share the 5% chance of a false winner.
+    """
 
     def __init__(
         self,
@@ -51,86 +57,112 @@ class Judge:
         margin: float = DEFAULT_MARGIN,
         scale: tuple[float, float] = (0.0, 1.0),
         anytime: bool = False,
+        shared_among: int = 1,
     ) -> None:
         self._worst, self._best = scale
-        self._span = self._best - self._worst
-        if not 0 <= margin < self._span:
-            raise InputError(f"The margin must be at least 0 and less than {self._span:g}.")
-        self._margin = margin
-        self._anytime = anytime
-        self._complete: Counter[float] = Counter()
-        # Every case, with each missing score set against the second arm, then in its favour.
-        self._at_worst: Counter[float] = Counter()
-        self._at_best: Counter[float] = Counter()
+        span = self._best - self._worst
+        if not 0 <= margin < span:
+            raise InputError(f"The margin must be at least 0 and less than {span:g}.")
+        self._margin, self._anytime, self._tail = margin, anytime, TAIL / shared_among
+        # The last two hold each missing score too: set against the second arm, then in its favour.
+        self._complete, self._at_worst, self._at_best = (
+            Sample(span=span, tail=self._tail, anytime=anytime) for _ in range(3)
+        )
+        self._incomplete = 0
 
-    def add(self, first: float | None, second: float | None) -> None:
+    def add(self, first: float | None, second: float | None, group: str | None = None) -> None:
         """Add one case. None is the score of an arm that could not be measured."""
         if not all(s is None or self._worst <= s <= self._best for s in (first, second)):
             raise InputError(f"A score must be between {self._worst:g} and {self._best:g}.")
-
-        def difference(first_or: float, second_or: float) -> float:
-            exact = (second_or if second is None else second) - (
-                first_or if first is None else first
-            )
-            return round(exact, 12)
-
-        self._at_worst[difference(self._best, self._worst)] += 1
-        self._at_best[difference(self._worst, self._best)] += 1
         if first is not None and second is not None:
-            self._complete[difference(first, second)] += 1
+            self._complete.add(second - first, group)
+        else:
+            self._incomplete += 1
+        # A case that is lost to both arms says nothing of either.
+        if first is not None or second is not None:
+            self._add_extremes(first, second, group)
+
+    def add_unknown(self, group: str | None = None) -> None:
+        """Add a case that either arm might have won."""
+        self._incomplete += 1
+        self._add_extremes(None, None, group)
+
+    @property
+    def cases(self) -> int:
+        return self._complete.size
 
     @property
     def outcome(self) -> Outcome:
         outcome = self._outcome(self._complete)
-        if outcome is Outcome.INCONCLUSIVE or self._at_worst.total() == self._complete.total():
+        if outcome is Outcome.INCONCLUSIVE or self._at_worst.size == self._complete.size:
             return outcome
         holds = outcome is self._outcome(self._at_worst) is self._outcome(self._at_best)
         return outcome if holds else Outcome.INCONCLUSIVE
 
+    @property
+    def difference(self) -> float:
+        return self._complete.mean
+
+    @property
+    def won(self) -> int:
+        return sum(count for value, count in self._complete.values.items() if value > 0)
+
+    @property
+    def progress(self) -> float:
+        """How much of the evidence for a winner is in, from 0 to 1."""
+        if self.outcome is not Outcome.INCONCLUSIVE:
+            return 1.0
+        return min(max(self._complete.evidence(0, side) for side in (1, -1)), 0.99)
+
     def verdict(self) -> Verdict:
-        differences = self._complete
-        interval = anytime_interval if self._anytime else fixed_interval
-        low, high = interval(differences, self._span)
-        unsettled = self._outcome(differences) is Outcome.INCONCLUSIVE
+        complete, outcome = self._complete, self.outcome
+        low, high = complete.interval()
+        unsettled = self._outcome(complete) is Outcome.INCONCLUSIVE
         return Verdict(
-            outcome=self.outcome,
-            difference=mean(differences) if differences else None,
+            outcome=outcome,
+            difference=complete.mean if complete.size else None,
             low=low,
             high=high,
+            confidence=1 - 2 * self._tail,
             margin=self._margin,
-            cases=differences.total(),
-            won=sum(count for d, count in differences.items() if d > 0),
-            lost=sum(count for d, count in differences.items() if d < 0),
-            incomplete=self._at_worst.total() - differences.total(),
-            withheld=self.outcome is Outcome.INCONCLUSIVE and not unsettled,
-            more_cases=self._more_cases() if unsettled and differences else None,
+            cases=complete.size,
+            groups=complete.groups,
+            won=self.won,
+            lost=sum(count for value, count in complete.values.items() if value < 0),
+            incomplete=self._incomplete,
+            withheld=outcome is Outcome.INCONCLUSIVE and not unsettled,
+            more_cases=self._more_cases() if unsettled else None,
             anytime=self._anytime,
         )
 
-    def _outcome(self, differences: Differences) -> Outcome:
-        if self._anytime:
-            # Four bets answer this, far more cheaply than finding the interval's ends.
-            above, below = (
-                [rules_out(side, self._span, bound) for bound in (0, -self._margin)]
-                for side in (differences, mirrored(differences))
-            )
-        else:
-            low, high = fixed_interval(differences, self._span)
-            above, below = [low > 0, low > -self._margin], [high < 0, high < self._margin]
-        if above[1] and below[1]:
+    def _add_extremes(self, first: float | None, second: float | None, group: str | None) -> None:
+        for sample, first_or, second_or in (
+            (self._at_worst, self._best, self._worst),
+            (self._at_best, self._worst, self._best),
+        ):
+            left = first_or if first is None else first
+            sample.add((second_or if second is None else second) - left, group)
+
+    def _outcome(self, sample: Sample) -> Outcome:
+        if sample.exceeds(-self._margin) and sample.exceeds(-self._margin, -1):
             return Outcome.EQUIVALENT
-        if above[0]:
+        if sample.exceeds(0):
             return Outcome.BETTER
-        return Outcome.WORSE if below[0] else Outcome.INCONCLUSIVE
+        return Outcome.WORSE if sample.exceeds(0, -1) else Outcome.INCONCLUSIVE
 
     def _more_cases(self) -> int | None:
-        seen = cases = self._complete.total()
-        while cases < _MOST_CASES_FORECAST:
+        """Enough for the hardest difference, half the margin, since the true one may be that."""
+        seen = self._complete
+        doubtful = self._anytime or self._incomplete or seen.reach_between_groups()
+        if doubtful or not (self._margin and seen.size):
+            return None
+        reach, slack = map(NormalDist().inv_cdf, (1 - self._tail, 0.5 + _FORECAST_FAILS / 2))
+        cases, span = seen.size + 1, self._best - self._worst
+        while (reach - slack) * math.sqrt(seen.variance / cases) + span / cases > self._margin / 2:
             cases = math.ceil(cases * 1.05)
-            alike = {d: count * cases / seen for d, count in self._complete.items()}
-            if self._outcome(alike) is not Outcome.INCONCLUSIVE:
-                return cases - seen
-        return None
+            if cases > _MOST_CASES_FORECAST:
+                return None
+        return math.ceil((cases - seen.size) / 10) * 10
 
 
 def judge(
@@ -140,8 +172,8 @@ def judge(
     scale: tuple[float, float] = (0.0, 1.0),
     anytime: bool = False,
 ) -> Verdict:
-    """The verdict on each case's (first, second) scores, which lie within `scale`."""
-    tally = Judge(margin=margin, scale=scale, anytime=anytime)
+    """The verdict on independent cases' (first, second) scores, which lie within `scale`."""
+    test = PairedTest(margin=margin, scale=scale, anytime=anytime)
     for first, second in pairs:
-        tally.add(first, second)
-    return tally.verdict()
+        test.add(first, second)
+    return test.verdict()

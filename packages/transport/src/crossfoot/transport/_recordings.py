@@ -184,6 +184,11 @@ class Recordings:
             f"{self._path} holds no recording of {name} with these settings.", Cause.NOT_RECORDED
         )
 
+    @property
+    def lacks_profiles(self) -> bool:
+        """Whether every call in it was recorded before there were profiles."""
+        return self._journal.get("latest") is None
+
     def last_profile(self) -> Profile:
         """The model that was recorded last, with its sampling and limits, but no seed or prompt."""
         setup = _read_setup(self._journal, "latest") or _read_setup(self._journal, "model")

@@ -1,1 +1,13 @@
 """One module for each command. Each imports its work only when it runs, so help is quick."""
+
+HELP = "Read suppliers' offers and invoices, and compare models at doing so."
+MODULES = {
+    "offers": ".offers",
+    "score": ".score",
+    "invoices": ".invoices",
+    "read": ".read",
+    "record": ".record",
+    "samples": ".samples",
+    "doctor": ".doctor",
+    "runs": "crossfoot.commandline.runs",
+}

@@ -3,63 +3,64 @@
 import os
 import sys
 from contextlib import ExitStack
+from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
-from typing import Annotated
 
-from typer import Exit, Option
+from typer import Exit
 
-from .. import options
+from crossfoot.commandline import flags, options
 
-_LOOKUP_SECONDS = 10
+from .offers import Dataset, Fields
 
 
 def command(
     assignments: options.Assignments = None,
-    model: Annotated[str | None, Option(help="The model to look for.")] = None,
-    dataset: Annotated[Path | None, Option(help="JSONL or CSV, in place of DATABASE_URL.")] = None,
-    fields: Annotated[Path | None, Option(help="A TOML file of fields, or 'phones'.")] = None,
+    model: options.Model = None,
+    baseline: flags.Baseline = None,
+    candidates: flags.Candidates = None,
+    dataset: Dataset = None,
+    fields: Fields = None,
     queries: options.Queries = None,
+    probe: flags.Probe = False,
     backend: options.Backend = None,
     env_file: options.EnvFile = None,
 ) -> None:
-    """Check the settings, reviews, model and extras, with no inference."""
-    from crossfoot.core import InputError, ModelIdentity
-    from crossfoot.reports import describe_model
+    """Check the settings, reviews, models and extras. Only --probe asks a model anything."""
+    from crossfoot.commandline.evaluation import given
+    from crossfoot.commandline.models import check_model
+    from crossfoot.core import InputError, load_profile
     from crossfoot.runner import Checkup, Settings, load_settings
 
-    from ..offers_suite.sources import Sources
-    from ..wiring import open_server
+    from ..offers_suite.job import OffersJob
 
-    sources = Sources(model=model, dataset=dataset, fields=fields, queries=queries)
+    job = OffersJob(**given(dataset=dataset, fields=fields, queries=queries))
     checkup = Checkup(sys.stdout)
 
     def count_reviews(settings: Settings) -> str:
-        if not (dataset or settings.database_url):
-            raise InputError("Name them, with --dataset or DATABASE_URL.")
         with ExitStack() as stack:
-            reviews = sources.open_reviews(settings, stack)
-        counts = f"{len(reviews.holdouts)} holdouts and {len(reviews.teaching)} teaching rows"
-        if not (reviews.holdouts and reviews.teaching):
-            raise InputError(f"{counts} are eligible; a comparison needs some of each.")
-        return f"{counts} are eligible"
+            reviews = job.open_reviews(settings, stack)
+        holdouts = len(reviews.holdouts) + len(reviews.unlabelled_holdouts)
+        counts = f"{holdouts} holdouts and {len(reviews.teaching)} teaching rows are eligible"
+        if not (holdouts and (reviews.teaching or candidates)):
+            raise InputError(f"{counts}; a comparison needs some of each.")
+        return counts
 
-    def find_model(settings: Settings) -> ModelIdentity:
-        if model is None:
+    def find_model(settings: Settings, arm: str | None) -> str:
+        if arm is None:
             raise InputError("Name it, with --model.")
-        with open_server(settings, backend=backend, timeout=_LOOKUP_SECONDS) as server:
-            return server.model(model).identity
+        return check_model(load_profile(arm), settings, backend, probing=probe)[0]
 
     if settings := checkup.check(
         "settings",
         lambda: load_settings(os.environ, assignments=assignments or (), env_file=env_file),
         Settings.describe,
     ):
-        checkup.check("reviews", lambda: count_reviews(settings), str)
-        checkup.check("model", lambda: find_model(settings), describe_model)
+        checkup.check("reviews", partial(count_reviews, settings), str)
+        for arm in [*filter(None, (model, baseline, *(candidates or ())))] or [model]:
+            checkup.check("model", partial(find_model, settings, arm), str)
     checkup.check(
         "fields",
-        sources.declared_fields,
+        job.declared_fields,
         lambda declared: f"{len(declared)} declared" if declared else "those of the teaching rows",
     )
     for extra, module in (("pdf", "pypdfium2"), ("ocr", "rapidocr")):

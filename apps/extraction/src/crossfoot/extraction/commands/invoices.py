@@ -1,5 +1,6 @@
 """`crossfoot-extraction invoices`."""
 
+import os
 import sys
 from enum import StrEnum, auto
 from pathlib import Path
@@ -7,8 +8,10 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from crossfoot.commandline import options
+from crossfoot.commandline.flags import DEFAULT_OUTPUT, Flags, with_flags
+
 from ..invoicing.options import Locale
-from ..options import AgainstReport, Json, Margin, Scheduler
 
 
 class Witnesses(StrEnum):
@@ -17,68 +20,50 @@ class Witnesses(StrEnum):
     MODEL = auto()
 
 
+@with_flags
 def command(
+    flags: Flags,
+    assignments: options.Assignments = None,
     folder: Annotated[
         Path | None, Option("--dir", help="A folder of fixtures, in place of the bundled ones.")
     ] = None,
     src: Annotated[
-        Path | None, Option(help="Score another checkout of Crossfoot, beside this one.")
+        Path | None, Option(help="Compare this checkout with another, whose rows are shown.")
     ] = None,
     reader: Annotated[
-        Witnesses, Option(case_sensitive=False, help="Score one witness alone, beside both.")
-    ] = Witnesses.BOTH,
+        Witnesses | None, Option(case_sensitive=False, help="Score one witness alone, beside both.")
+    ] = None,
     locale: Locale = None,
-    against: AgainstReport = None,
-    margin: Margin = 0.02,
-    output: Annotated[Path | None, Option(help="Save a report under this folder.")] = None,
-    scheduler: Scheduler = None,
-    as_json: Json = False,
+    require: Annotated[
+        str | None, Option(metavar="FIELD,...", help="Fields that even a till receipt must print.")
+    ] = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
-    """Score the invoice reader on fixtures, offline. Exits 1 on a wrong field or decision."""
-    from attrs import evolve
-
-    from crossfoot import reports
+    """Score the invoice reader on fixtures, offline unless arms are named. A regression exits 1."""
+    from crossfoot.commandline import evaluation
     from crossfoot.core import printable
-    from crossfoot.invoices import Reader, date_order_of
+    from crossfoot.runner import load_settings
 
-    from ..invoicing.fixtures import load_fixtures
-    from ..invoicing.suite import EXAMPLE, evaluate, evaluate_checkout
+    from ..invoices_suite.suite import InvoicesJob, InvoicesSuite
+    from ..invoices_suite.tables import InvoicesKeys, scores_without_trials
 
-    if locale:
-        date_order_of(locale)
-    earlier = reports.load_earlier(against, "invoices") if against else None
-    earlier_rows = reports.load_invoice_rows(against).rows if against else ()
-    notices = [] if folder else ["This is the bundled example, replayed from recorded answers."]
-    folder = (folder or EXAMPLE).absolute()
-    fixtures, broken = load_fixtures(folder)
-    if untied := sum(bool(f.clairic and not f.clairic_request_sha256) for f in fixtures):
-        notices.append(f"Clairic answers with no hash to show whether they are stale: {untied}.")
-    run_id = reports.new_run_id()
-    saved = reports.new_run_folder(output, run_id) if output else None
-
-    readers = list(dict.fromkeys([Reader(reader)] if src else [Reader.BOTH, Reader(reader)]))
-    rows, unrun = evaluate(fixtures, readers, locale, scheduler)
-    arms = dict(zip(map(str, readers), rows, strict=True))
-    broken += unrun
-    if src:
-        settings = {"--dir": folder, "--reader": reader, "--locale": locale}
-        other = evaluate_checkout(src, [f"{k}={value}" for k, value in settings.items() if value])
-        arms = {"this checkout": rows[0], f"checkout {src}": list(other.rows)}
-        broken = list(other.broken)
-
-    report = reports.invoice_report(arms, broken, margin)
-    summary = reports.invoice_summary(report, arms, notices)
-    if earlier:
-        summary = evolve(
-            summary,
-            against=earlier.against(summary.cases, margin=margin),
-            notes=(*reports.changed_decisions(earlier_rows, report.rows), *summary.notes),
-        )
-    if saved:
-        reports.save_report(saved, report, summary)
-    if not as_json:
-        print(*reports.invoice_lines(report), "", sep="\n")
-    reports.show_report(run_id, report, summary, saved, as_json, sys.stdout, sys.stderr)
-    for fixture in broken:
+    settings = load_settings(os.environ, assignments=assignments or (), env_file=flags.env_file)
+    if flags.unlabelled:
+        # Labels come later, so the answers must be kept for them.
+        flags = flags._replace(output=flags.output or DEFAULT_OUTPUT)
+    own = evaluation.given(
+        folder=folder, src=src, reader=reader and reader.value, locale=locale, require=require
+    )
+    session = evaluation.continued_session(
+        "invoices", flags, InvoicesJob, own, labels=["folder"]
+    ) or evaluation.new_session("invoices", flags, InvoicesJob(**own))
+    assert isinstance(session.job, InvoicesJob)
+    earlier = evaluation.earlier_run("invoices", flags, scores_without_trials)
+    suite = InvoicesSuite(session, session.job, scheduler)
+    done = evaluation.run_suite(suite, session, flags, settings)
+    report = done.report(earlier)
+    is_worse = evaluation.deliver(report, session.folder, flags, done)
+    for fixture in suite.broken:
         print(printable(f"Error: {fixture.problem}"), file=sys.stderr)
-    raise Exit(2 if broken else int(report.regressed))
+    assert isinstance(report.view.keys, InvoicesKeys)
+    raise Exit(2 if suite.broken else int(is_worse or report.view.keys.regressed))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from .. import options
+from crossfoot.commandline import options
 
 
 def command(
@@ -18,9 +18,11 @@ def command(
     """Score anyone's predictions. A case with no prediction counts as a failure."""
     from crossfoot.core import InputError, unstructure
     from crossfoot.offers import unsupported_fields
-    from crossfoot.reports import render_metrics
+    from crossfoot.reports import render_table
     from crossfoot.scoring import score_case, total_metrics
     from crossfoot.snapshots import read_expectations, read_predictions
+
+    from ..offers_suite.tables import field_table, metrics_table
 
     labels, answers = read_expectations(expected), read_predictions(predicted)
     if not labels:
@@ -33,6 +35,7 @@ def command(
         unsupported = unsupported_fields(label.excerpt, items) if label.excerpt and items else ()
         scores.append(score_case(label.items, items, unsupported=unsupported, exact=exact))
     metrics = total_metrics(scores)
-    print(json.dumps(unstructure(metrics)) if as_json else render_metrics(metrics))
+    tables = metrics_table({"predicted": metrics}), field_table("Fields", metrics)
+    print(json.dumps(unstructure(metrics)) if as_json else "\n\n".join(map(render_table, tables)))
     if not as_json and not all(label.excerpt for label in labels.values()):
         print("\nSupport is checked only where an expected line has an excerpt.")

@@ -33,7 +33,6 @@ from crossfoot.invoices import (
     parse_clairic,
     parse_reply,
 )
-from crossfoot.reports import BrokenFixture
 
 from .files import DOCUMENT_SUFFIXES, files_in
 
@@ -60,6 +59,12 @@ class Recording:
     reply: ChatReply
     settings: dict[str, Any] = field(factory=dict)
     """The prompt and settings that its profile gave, where they are not the defaults."""
+
+
+@frozen(kw_only=True)
+class BrokenFixture:
+    name: str
+    problem: str
 
 
 @frozen(kw_only=True)
@@ -101,8 +106,13 @@ def request_hash(document: Document, *, clairic: bool, prompt: str | None = None
     return digest([messages, json.dumps(request.schema), request.sampling, request.output_tokens])
 
 
-def load_fixtures(folder: Path) -> tuple[list[Fixture], list[BrokenFixture]]:
-    """The fixtures in a folder and its subfolders, each named by its path without a suffix."""
+def load_fixtures(
+    folder: Path, *, unlabelled: bool = False
+) -> tuple[list[Fixture], list[BrokenFixture]]:
+    """The fixtures in a folder and its subfolders, each named by its path without a suffix.
+
+    With `unlabelled`, a document that has no JSON, or expects nothing, is a fixture too.
+    """
     by_name: dict[str, list[Path]] = defaultdict(list)
     for path in files_in(folder, (*DOCUMENT_SUFFIXES, ".json")):
         by_name[path.relative_to(folder).with_suffix("").as_posix()].append(path)
@@ -111,7 +121,9 @@ def load_fixtures(folder: Path) -> tuple[list[Fixture], list[BrokenFixture]]:
     fixtures, broken = [], []
     for name, paths in by_name.items():
         try:
-            fixtures.append(_load(name, *_pair(paths)))
+            if unlabelled and all(path.suffix.lower() != ".json" for path in paths):
+                paths.append(paths[0].with_suffix(".json"))
+            fixtures.append(_load(name, *_pair(paths), unlabelled))
         except InputError as error:
             broken.append(BrokenFixture(name=name, problem=str(error)))
     return fixtures, broken
@@ -155,8 +167,8 @@ def _pair(paths: list[Path]) -> tuple[Path, Path]:
     return documents[0], jsons[0]
 
 
-def _load(name: str, document: Path, path: Path) -> Fixture:
-    data = read_keys(path)
+def _load(name: str, document: Path, path: Path, unlabelled: bool) -> Fixture:
+    data = read_keys(path) if path.exists() else {}
     expected = data.get("expected", {})
     if not isinstance(expected, dict):
         raise InputError(f"{path}: `expected` must be an object")
@@ -170,7 +182,7 @@ def _load(name: str, document: Path, path: Path) -> Fixture:
         if review is (not reasons):
             raise InputError(f"{path}: `expect_reasons` contradicts `expect_review`")
         review = bool(reasons)
-    if not expected and review is None:
+    if not (expected or unlabelled) and review is None:
         raise InputError(f"{path}: it expects nothing; add `expected` or `expect_review`")
     recorded = data.get("recorded")
     if recorded is not None:

@@ -1,1 +1,1 @@
-"""The offers comparison: its sources, its plan and its two arms."""
+"""The offers evaluation: its cases, its policy and its tables."""

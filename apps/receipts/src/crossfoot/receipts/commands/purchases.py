@@ -62,7 +62,9 @@ def command(
         rules=rules and str(rules.absolute()),
         text_only=text_only or None,
     )
-    provider, provider_line = open_provider(chosen_catalog(catalog, search), settings, timeout)
+    provider, provider_line = open_provider(
+        chosen_catalog(catalog, search), settings, timeout, search
+    )
     print(printable(provider_line), file=sys.stderr if as_json or as_csv else sys.stdout)
     steps = partial(progress, stream=sys.stderr)
     with ExitStack() as stack:

@@ -1,1 +1,1 @@
-"""The receipts suite."""
+"""The receipts evaluation: its cases, its policy and its tables."""

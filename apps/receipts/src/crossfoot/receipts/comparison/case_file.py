@@ -25,7 +25,6 @@ from crossfoot.core import (
     replace_file,
     structure,
 )
-from crossfoot.scoring import ProductReference
 
 _LIMIT = 32 * MIB
 _SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
@@ -71,14 +70,6 @@ class Case(Label):
     @property
     def spellings(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(filter(None, (self.receipt_item, *self.item_names))))
-
-    @property
-    def reference(self) -> ProductReference:
-        return ProductReference(
-            urls=self.expected_product_url,
-            name=self.expected_product_name,
-            category=self.expected_category,
-        )
 
 
 @frozen(kw_only=True)

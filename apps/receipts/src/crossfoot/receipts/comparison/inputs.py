@@ -1,39 +1,104 @@
 """Each case's evidence and images, prepared once for all the arms."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection, Sequence
+from pathlib import Path, PurePosixPath
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from crossfoot.core import (
     Box,
-    Cause,
     DocumentError,
+    Failure,
     Image,
     InputError,
     ItemEvidence,
     Reading,
     ServiceError,
     digest,
+    read_bytes,
     write_private,
 )
-from crossfoot.documents import render_pages, verified_source
-from crossfoot.reports import CaseInput, StoredImage
+from crossfoot.documents import render_pages
+from crossfoot.scoring import ProductReference
 from crossfoot.snapshots import ItemSelector, load_evidence
 
+from ..scans import TEXT_SUFFIXES, ScanFolder, around, line_images
 from .case_file import Case
-from .plan import Job
+from .job import ReceiptsJob
 
-_MAX_PAGES = 2
-_LINES_AROUND_CROP = 1
 _LINES_AROUND_PREVIEW = 4
 _PREVIEW_PIXELS = 640
 
 
-def read_inputs(job: Job, cases: Sequence[Case], database_url: str | None) -> list[CaseInput]:
+@frozen(kw_only=True)
+class StoredImage:
+    key: str
+    sha256: str
+
+    @property
+    def file(self) -> str:
+        """Its place in the run's folder."""
+        return f"images/{self.sha256}.jpg"
+
+    def load(self, folder: Path) -> Image:
+        data = read_bytes(folder / self.file)
+        if digest(data) != self.sha256:
+            raise InputError(f"{folder / self.file} changed after it was rendered.")
+        return Image(key=self.key, data=data)
+
+
+@frozen(kw_only=True)
+class CaseInput:
+    """All that the arms are given for one case. It holds no reference."""
+
+    id: str
+    evidence: ItemEvidence | None
+    images: tuple[StoredImage, ...] = ()
+    crops: tuple[StoredImage, ...] = ()
+    preview: StoredImage | None = None
+    highlight: Box | None = None
+    """Where the line is in the preview."""
+    failure: Failure | None = None
+    """Why no arm can be given this case."""
+
+
+@frozen(kw_only=True)
+class KeptInputs:
+    """What a replay needs besides the answers, so that the run's folder is enough."""
+
+    inputs: tuple[CaseInput, ...]
+    references: dict[str, ProductReference]
+    reference_note: str | None
+    search: str
+    """A sentence that names the provider."""
+    search_digest: str
+
+
+def reference_of(case: Case) -> ProductReference:
+    return ProductReference(
+        urls=case.expected_product_url,
+        name=case.expected_product_name,
+        category=case.expected_category,
+        family=case.expected_family,
+        expect_review=case.expect_review,
+        not_in_catalogue=case.not_in_catalogue,
+    )
+
+
+def typed_inputs(cases: Sequence[Case]) -> list[CaseInput]:
+    """Evidence from the case file alone, for the paired workflow."""
+
+    def evidence(case: Case) -> ItemEvidence:
+        readings = (Reading(id=f"typed{n}", text=text) for n, text in enumerate(case.spellings, 1))
+        return ItemEvidence(merchant=case.merchant, name=case.spellings[0], readings=(*readings,))
+
+    return [CaseInput(id=case.id, evidence=evidence(case)) for case in cases]
+
+
+def read_inputs(
+    job: ReceiptsJob, cases: Sequence[Case], database_url: str | None
+) -> list[CaseInput]:
     """The database is closed again when this returns."""
-    if job.workflow == "paired":
-        return [CaseInput(id=case.id, evidence=_typed_evidence(case)) for case in cases]
     if database_url is None:
         raise InputError("A live run needs DATABASE_URL, or else --workflow paired.")
     if unplaced := [case.id for case in cases if not case.receipt_filename]:
@@ -53,52 +118,35 @@ def read_inputs(job: Job, cases: Sequence[Case], database_url: str | None) -> li
     ]
 
 
-def with_images(case: CaseInput, job: Job, folder: Path) -> CaseInput:
-    """Check the source, and render it to the run's folder so that no image waits in memory."""
-    evidence = case.evidence
-    if evidence is None or job.workflow == "paired":
+def with_images(
+    case: CaseInput, scans: ScanFolder, crops: Collection[bool], folder: Path
+) -> CaseInput:
+    """Check the source, and render it to the run's folder so that no image waits in memory.
+
+    `crops` holds False if any arm is shown pages, and True if any is shown the line alone.
+    """
+    if (evidence := case.evidence) is None:
         return case
     placed = next((reading for reading in evidence.readings if reading.box), None)
-    pages = sorted({reading.page for reading in evidence.readings})[:_MAX_PAGES] or [1]
-    line = placed.box if placed else None
-    shown = [placed.page] if placed else pages[:1]
-    strip = _around(line, _LINES_AROUND_PREVIEW)
+    line, page = (placed.box, placed.page) if placed else (None, 1)
+    strip = around(line, _LINES_AROUND_PREVIEW)
     try:
-        data = read_source(evidence, job)
-        images: list[Image] = []
-        if job.sends_images and job.crop and line:
-            images = render_pages(data, shown, region=_around(line, _LINES_AROUND_CROP))
-        elif job.sends_images:
-            images = render_pages(data, pages)
-        [preview] = render_pages(data, shown, region=strip, max_pixels=_PREVIEW_PIXELS)
+        data = scans.read(evidence.source_reference, evidence.source_sha256)
+        evidence = evolve(evidence, source_verified=evidence.source_sha256 is not None)
+        if PurePosixPath(evidence.source_reference or "").suffix.lower() in TEXT_SUFFIXES:
+            return evolve(case, evidence=evidence)
+        shown = {crop: line_images(data, evidence, crop=crop) for crop in crops}
+        [preview] = render_pages(data, [page], region=strip, max_pixels=_PREVIEW_PIXELS)
     except DocumentError as error:
         return evolve(case, failure=error.failure)
     return evolve(
         case,
-        evidence=evolve(evidence, source_verified=evidence.source_sha256 is not None),
-        images=tuple(_store(image, folder) for image in images),
+        evidence=evidence,
+        images=tuple(_store(image, folder) for image in shown.get(False, ())),
+        crops=tuple(_store(image, folder) for image in shown.get(True, ())),
         preview=_store(preview, folder),
         highlight=line and strip and _within(line, strip),
     )
-
-
-def read_source(evidence: ItemEvidence, job: Job) -> bytes:
-    if evidence.source_reference is None:
-        raise DocumentError(f"The receipt of {evidence.name} has no file.", Cause.SOURCE_MISSING)
-    root = Path(job.receipt_root)
-    return verified_source(root, evidence.source_reference, evidence.source_sha256)
-
-
-def load_image(stored: StoredImage, folder: Path) -> Image:
-    data = (folder / stored.file).read_bytes()
-    if digest(data) != stored.sha256:
-        raise InputError(f"{folder / stored.file} changed after it was rendered.")
-    return Image(key=stored.key, data=data)
-
-
-def _typed_evidence(case: Case) -> ItemEvidence:
-    readings = (Reading(id=f"typed{n}", text=text) for n, text in enumerate(case.spellings, 1))
-    return ItemEvidence(merchant=case.merchant, name=case.spellings[0], readings=tuple(readings))
 
 
 def _store(image: Image, folder: Path) -> StoredImage:
@@ -106,14 +154,6 @@ def _store(image: Image, folder: Path) -> StoredImage:
     if not (folder / stored.file).exists():
         write_private(folder / stored.file, image.data)
     return stored
-
-
-def _around(line: Box | None, lines: int) -> Box | None:
-    if line is None or line.height <= 0:
-        return None
-    top = max(line.y - lines * line.height, 0)
-    bottom = min(line.y + (lines + 1) * line.height, 1)
-    return Box(x=0, y=round(top, 4), width=1, height=round(bottom - top, 4))
 
 
 def _within(line: Box, strip: Box) -> Box:

@@ -1,156 +1,245 @@
-"""The comparison itself. A failure makes a case incomplete, never a loss."""
+"""The receipts suite. A failure makes a case incomplete, never a loss."""
 
 import sys
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from attrs import evolve
 
-from crossfoot.collaboration import collaborate_item, paired_item
-from crossfoot.core import Cause, Failure, Identification, Journal, Model, Search, ServiceError
-from crossfoot.reports import ArmResult, CaseInput, CaseResult, ModelRun, ReceiptsReport
-from crossfoot.runner import progress, run_arms, shuffled
-from crossfoot.scoring import PRODUCT_SCALE, Grade, Judge, Outcome, ProductReference
+from crossfoot import collaboration
+from crossfoot.collaboration import IdentifierOptions, ProductIdentifier, Workflow
+from crossfoot.core import (
+    Capture,
+    Cause,
+    CrossfootError,
+    Identification,
+    InputError,
+    Journal,
+    LineStatus,
+    Profile,
+    Search,
+    ServiceError,
+    column_key,
+    digest,
+    read_bytes,
+    structure,
+    unstructure,
+)
+from crossfoot.reports import Report, Run
+from crossfoot.runner import (
+    PLAN_FILE,
+    THE_CODE,
+    ArmModel,
+    Case,
+    Gist,
+    Policy,
+    Production,
+    Results,
+    Session,
+    Settings,
+    Suite,
+    code_digest,
+    progress,
+)
+from crossfoot.scoring import PRODUCT_SCALE, Lineup, ProductGrade, ProductReference
 from crossfoot.search import CapturedSearch
-from crossfoot.transport import RecordedModel
 
-from .inputs import load_image
-from .plan import Plan
+from ..providers import open_provider
+from ..scans import ScanFolder
+from .case_file import read_case_file
+from .format1 import SEARCH_ALONE
+from .inputs import CaseInput, KeptInputs, read_inputs, reference_of, typed_inputs, with_images
+from .job import ReceiptsJob
+from .tables import report_on
 
-SEARCHES_FILE = "searches.jsonl"
-# Swapping models is slow, so one that may stop early still keeps each for this many cases.
-_CASES_BETWEEN_LOOKS = 10
+SEARCH_SECONDS = 30.0
+_SEARCHES_FILE = "searches.jsonl"
+
+LineCase = Case[CaseInput, ProductReference]
 
 
-def compare_models(
-    plan: Plan,
-    folder: Path,
-    models: Mapping[str, RecordedModel | Failure],
-    search: Search | None,
-    *,
-    concurrency: int = 1,
-    replay_of: str | None = None,
-    block: int | None = None,
-) -> ReceiptsReport:
-    """Run search alone, then each model alone. Without `search`, only captures are used."""
-    job = plan.job
-    identify = paired_item if job.workflow == "paired" else collaborate_item
-    journal = Journal(folder / SEARCHES_FILE)
-    searches = {case.id: CapturedSearch(search, journal, case.id) for case in plan.inputs}
-    names = job.baseline, job.candidate
-    ready = [model for name in names if isinstance(model := models.get(name), RecordedModel)]
-    gpu_shares: dict[str, float | None] = {}
+class ReceiptsSuite(Suite[CaseInput, ProductReference, Identification, ProductGrade]):
+    """With `relabels`, a replay takes its cases and labels from the job's case file alone."""
 
-    def arm(panel: Sequence[Model], case: CaseInput) -> Identification | None:
-        # With a model missing there can be no verdict, so no search or call can matter.
-        if case.evidence is None or case.failure or len(ready) < len(names):
-            return None
-        images = [load_image(image, folder) for image in case.images if panel]
-        pictures = {"images": images} if images else {}
-        return identify(
-            case.evidence, search=searches[case.id], models=panel, rules=plan.rules, **pictures
-        )
-
-    def note_gpu_shares() -> None:
-        for model in ready:
-            if (loaded := model.gpu_share()) is not None:
-                gpu_shares[model.name] = loaded
-
-    panels = [[], ready[:1], ready[1:]]
-    cases = shuffled(plan.inputs, job.seed) if job.until_decided else plan.inputs
-    results = []
-    running = Judge(margin=job.margin, scale=PRODUCT_SCALE, anytime=True)
-    with progress("Identifying", len(cases) * len(panels), sys.stderr) as advance:
-        for case, trials in run_arms(
-            cases,
-            [partial(arm, panel) for panel in panels],
-            block=block or (_CASES_BETWEEN_LOOKS if job.until_decided else len(cases)),
-            concurrency=concurrency,
-            check=note_gpu_shares,
-            advance=advance,
-        ):
-            reference = plan.references[case.id]
-            control, baseline, candidate = (
-                _result(reference, trial.result, case.failure or trial.failure) for trial in trials
-            )
-            results.append(
-                CaseResult(
-                    input=case,
-                    reference=reference,
-                    control=control,
-                    baseline=baseline,
-                    candidate=candidate,
-                    captured_searches=tuple(searches.pop(case.id).captures),
-                )
-            )
-            _count(running, results[-1])
-            if job.until_decided and running.outcome is not Outcome.INCONCLUSIVE:
-                break
-    first, second = (_model_run(name, models.get(name), gpu_shares.get(name)) for name in names)
-    results = [
-        evolve(
-            case,
-            baseline=_unless_void(case.baseline, case.reference, first),
-            candidate=_unless_void(case.candidate, case.reference, second),
-        )
-        for case in results
-    ]
-    final = Judge(margin=job.margin, scale=PRODUCT_SCALE, anytime=job.until_decided)
-    for result in results:
-        _count(final, result)
-    grades = {r.graded.grade for c in results for r in (c.control, c.baseline, c.candidate)}
-    return ReceiptsReport(
-        status="incomplete" if Grade.INCOMPLETE in grades else "completed",
-        workflow=job.workflow,
-        text_only=not job.sends_images,
-        replay_of=replay_of,
-        search=plan.search,
-        prompt_digest=plan.prompt_digest,
-        reference_note=plan.reference_note,
-        planned_cases=len(plan.inputs),
-        baseline=first,
-        candidate=second,
-        verdict=final.verdict(),
-        cases=tuple(results),
+    # In production an invalid answer sends the line to review, which is worth 0.
+    policy = Policy(
+        scale=PRODUCT_SCALE, failed_score=0, stored=Identification, group_noun="receipt"
     )
 
+    def __init__(
+        self, session: Session, job: ReceiptsJob, settings: Settings, *, relabels: bool = False
+    ) -> None:
+        self._session, self._job = session, job
+        earlier = session.earlier
+        self._is_replay = bool(earlier and session.replay_of)
+        folder = earlier.path if earlier else session.folder
+        assert folder is not None
+        self.folder = folder
+        self._searches: dict[str, CapturedSearch] = {}
+        self._search: Search | None = None
+        kept = structure(earlier.plan.inputs, KeptInputs, PLAN_FILE) if earlier else None
+        if kept and self._is_replay:
+            self._kept = self._with_new_labels(kept, replace=relabels)
+        else:
+            self._kept = self._read(settings, kept)
 
-def _count(judge: Judge, case: CaseResult) -> None:
-    if case.reference.labelled:
-        judge.add(case.baseline.graded.score, case.candidate.graded.score)
+    def arms(self) -> tuple[Lineup, Mapping[str, Profile]]:
+        return self._session.design.arms(SEARCH_ALONE, **self._job.options)
+
+    def cases(self) -> list[LineCase]:
+        if not (self._is_replay or self._is_paired):
+            scans, prepared = ScanFolder(Path(self._job.receipt_root)), []
+            crops = {options.crop for options in self._options if options.sends_images}
+            with progress("Checking receipts", len(self._kept.inputs), sys.stderr) as advance:
+                for case in self._kept.inputs:
+                    prepared.append(with_images(case, scans, crops, self.folder))
+                    advance()
+            self._kept = evolve(self._kept, inputs=tuple(prepared))
+            failures = [case.failure for case in prepared if case.failure]
+            if self._session.earlier and len(failures) == len(prepared):
+                raise ServiceError(failures[0].detail, failures[0].cause)
+        return [_case(case, self._kept.references[case.id]) for case in self._kept.inputs]
+
+    def build(
+        self, arm: str, profile: Profile, model: ArmModel | None
+    ) -> Production[CaseInput, Identification]:
+        identifier = ProductIdentifier(profile, model)
+        options = identifier.options
+        if model and options.sends_images and model.identity.vision is False:
+            raise InputError(f"{model.name} cannot see images.", Cause.NO_VISION)
+
+        def run(case: CaseInput) -> Identification:
+            assert case.evidence is not None
+            shown = (case.crops if options.crop else case.images) if options.sends_images else ()
+            images = [image.load(self.folder) for image in shown if model]
+            search = self._captured(case.id, self._search)
+            return identifier(case.evidence, search=search, images=images, as_unseen=True)
+
+        known = identifier.known.to_csv() if identifier.known else None
+        prompt = digest([identifier.digest, identifier.rules, known])
+        return Production(run=run, prompt_digest=prompt, save=identifier.save)
+
+    def gist(self, output: Identification) -> Gist:
+        product, is_review = output.product, output.status is LineStatus.REVIEW
+        return Gist(
+            answer=[
+                output.name,
+                product and product.url,
+                [member.url for member in output.members],
+            ],
+            failure=next(iter(output.failures), None),
+            reasons=tuple(map(str, output.reasons)) if is_review else (),
+        )
+
+    def score(self, case: LineCase, output: Identification | None) -> ProductGrade:
+        assert case.label is not None
+        return case.label.grade(output, case.input.evidence.name if case.input.evidence else "")
+
+    def provenance(self) -> dict[str, str]:
+        search = self._kept.search_digest
+        return {THE_CODE: code_digest(collaboration), "the search provider or catalogue": search}
+
+    def kept_inputs(self) -> KeptInputs:
+        return self._kept
+
+    def report(
+        self, run: Run, results: Results[CaseInput, ProductReference, Identification, ProductGrade]
+    ) -> Report:
+        captures = {case: self._captures(case, results) for case in results.attempts}
+        return report_on(run, results, self._kept, captures, self._session, self.folder)
+
+    @cached_property
+    def _options(self) -> list[IdentifierOptions]:
+        lineup, profiles = self.arms()
+        return [profiles[arm].read_options(IdentifierOptions) for arm in lineup.contestants]
+
+    @property
+    def _is_paired(self) -> bool:
+        return all(options.workflow is Workflow.PAIRED for options in self._options)
+
+    @cached_property
+    def _journal(self) -> Journal:
+        return Journal(self.folder / _SEARCHES_FILE)
+
+    def _captured(self, case: str, live: Search | None) -> CapturedSearch:
+        return self._searches.setdefault(case, CapturedSearch(live, self._journal, case))
+
+    def _captures(
+        self, case: str, results: Results[CaseInput, ProductReference, Identification, ProductGrade]
+    ) -> tuple[Capture, ...]:
+        if self._session.earlier is None:
+            return self._captured(case, None).captures
+        # A stored decision made no search this time, so its responses come from the folder.
+        recorded = CapturedSearch(None, self._journal, case)
+        for attempts in results.attempts[case].values():
+            for search in attempts[0].result.searches if attempts[0].result else ():
+                with suppress(CrossfootError):
+                    recorded.search(search.query)
+        return recorded.captures
+
+    def _read(self, settings: Settings, resumed: KeptInputs | None) -> KeptInputs:
+        job = self._job
+        case_file = read_case_file(Path(job.cases))
+        cases = [case for case in case_file.cases if not case.cannot_tell]
+        if resumed:
+            cases = [case for case in cases if case.id in resumed.references]
+        if not cases:
+            raise InputError(f"{job.cases}: there is no case to run")
+        catalog = Path(job.catalog) if job.catalog else None
+        self._search, provider = open_provider(catalog, settings, SEARCH_SECONDS, job.search)
+        inputs = (
+            typed_inputs(cases)
+            if self._is_paired
+            else read_inputs(job, cases, settings.database_url)
+        )
+        kind = type(self._search).__name__
+        return KeptInputs(
+            inputs=tuple(inputs),
+            references={case.id: reference_of(case) for case in cases},
+            reference_note=case_file.reference_note,
+            search=provider,
+            search_digest=digest([kind, catalog and digest(read_bytes(catalog))]),
+        )
+
+    def _with_new_labels(self, kept: KeptInputs, *, replace: bool) -> KeptInputs:
+        """Unless told to `replace` them, a run keeps its labels, and gains only those it lacked."""
+        path = Path(self._job.cases)
+        lacking = {case for case, reference in kept.references.items() if not reference.labelled}
+        if not (replace or (lacking and path.exists())):
+            return kept
+        case_file = read_case_file(path)
+        typed = {case.id: case for case in case_file.cases}
+        references = {
+            case: reference_of(typed[case]) if case in typed else reference
+            for case, reference in kept.references.items()
+            if replace or case in lacking
+        }
+        gone = {c for c in references if (typed[c].cannot_tell if c in typed else replace)}
+        inputs = tuple(case for case in kept.inputs if case.id not in gone)
+        if not inputs:
+            raise InputError(f"{path}: none of these is a case of that run")
+        references = {c.id: references.get(c.id, kept.references[c.id]) for c in inputs}
+        note = case_file.reference_note if replace else kept.reference_note
+        return evolve(kept, inputs=inputs, references=references, reference_note=note)
 
 
-def _result(
-    reference: ProductReference, found: Identification | None, failure: Failure | None
-) -> ArmResult:
-    failures = (failure,) if failure else found.failures if found else ()
-    return ArmResult(identification=found, failures=failures, graded=reference.grade(found))
-
-
-def _model_run(
-    name: str, model: RecordedModel | Failure | None, gpu_share: float | None
-) -> ModelRun:
-    if not isinstance(model, RecordedModel):
-        return ModelRun(name=name, failure=model)
-    failure = None
-    try:
-        model.recheck()
-    except ServiceError as error:
-        # Each answer's digest was checked as it arrived, so a server lost since then voids none.
-        if error.cause in (Cause.MODEL_CHANGED, Cause.MODEL_NOT_INSTALLED):
-            failure = error.failure
-    return ModelRun(
-        name=name,
-        identity=model.identity,
-        limits=model.limits,
-        gpu_share=gpu_share,
-        reused_calls=model.reused_calls,
-        failure=failure,
+def _case(case: CaseInput, reference: ProductReference) -> LineCase:
+    evidence = case.evidence
+    label = {
+        k: v for k, v in unstructure(reference).items() if v or k in ("urls", "name", "category")
+    }
+    return Case(
+        id=case.id,
+        input=case,
+        label=reference if reference.labelled else None,
+        group=(evidence.source_sha256 or evidence.source_reference) if evidence else None,
+        key="" if case.failure else digest(evidence),
+        # Not the OCR: whether better OCR helps on the same receipt is a fair question.
+        fingerprint=digest([evidence and (evidence.source_sha256 or evidence.name), label]),
+        wording=f"{column_key(evidence.merchant)} {column_key(evidence.name)}"
+        if evidence
+        else None,
+        failure=case.failure,
     )
-
-
-def _unless_void(result: ArmResult, reference: ProductReference, model: ModelRun) -> ArmResult:
-    if model.failure is None:
-        return result
-    return evolve(result, failures=(model.failure,), graded=reference.grade(None))

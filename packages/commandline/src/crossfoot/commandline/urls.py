@@ -7,7 +7,7 @@ from typing import Any
 from typer.core import TyperCommand
 
 _URL = re.compile(r"(?i)^[^/]*\w\w:/|\b(?:password|pwd)\s*=|^[^/\s]+:.*@(?!sha256)")
-_MAY_BE_URLS = frozenset({"source", "assignments", "scheduler"})
+_MAY_BE_URLS = frozenset({"source", "assignments", "scheduler", "baseline", "candidates", "model"})
 
 
 def is_url(text: str) -> bool:

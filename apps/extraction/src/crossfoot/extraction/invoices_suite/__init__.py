@@ -1,0 +1,1 @@
+"""The invoices evaluation: its cases, its policy and its tables."""
