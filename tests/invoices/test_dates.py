@@ -79,3 +79,74 @@ def test_a_time_that_ocr_joined_to_the_year():
 def test_a_bad_locale_is_refused(locale):
     with pytest.raises(InputError, match="locale"):
         read_invoice("", locale=locale)
+
+
+def date_in(lines, place="", **options):
+    text = f"Elm Ltd\n{place}\nReceipt no 4118\n{lines}\nTotal  5.00\nCash  5.00"
+    found = read_invoice(text, **options).issue_date
+    return found and (found.value.isoformat(), found.settled)
+
+
+CANADA, BRITAIN = "Regina, SK S4P 3Y2", "Derby DE1 2AB"
+
+
+@pytest.mark.parametrize(
+    ("lines", "place", "day"),
+    [
+        ("25/03/17 14:02\nExchanges until April 16, 2025", CANADA, "2025-03-17"),
+        ("17/03/25 14:02\nExchanges until April 16, 2025", CANADA, "2025-03-17"),
+        ("25/03/17 14:02\nCard slip 03/17/25", CANADA, "2025-03-17"),
+        ("Mon 25/03/17 14:02", CANADA, "2025-03-17"),
+        ("Wed 03/04/2024", "", "2024-04-03"),
+        ("25/03/17 14:02", BRITAIN, "2017-03-25"),
+        ("25/03/17 14:02", "Osaka, Japan", "2025-03-17"),
+        ("25-03-17 14:02", "Lund, Sweden", "2025-03-17"),
+        ("Date: 5 March 2568", "Phuket, Thailand", "2025-03-05"),
+        ("Date: 05/03/68", "Phuket, Thailand", "2025-03-05"),
+        ("Date: 2568-03-05", "Phuket, Thailand", "2025-03-05"),
+        ("Date: 114/03/05", "Taipei, Taiwan", "2025-03-05"),
+        ("令和7年3月5日", "Osaka, Japan", "2025-03-05"),
+        ("2025년 3월 5일", "", "2025-03-05"),
+        ("Date: 15 JU1 2025", "", "2025-07-15"),
+        ("Date: N0v 15, 2025", "", "2025-11-15"),
+        ("Date: 15-Apri1-2025", "", "2025-04-15"),
+        ("Date: JuI/15/2025", "", "2025-07-15"),
+        ("Aug08’24 07:33PM", "", "2024-08-08"),
+        ("SUN JUN 22 20:49:53 2025", "", "2025-06-22"),
+        ("2025/03/26-10:50:06", "", "2025-03-26"),
+        ("Date: 2025–03–26", "", "2025-03-26"),
+        ("Date: 2025-Mar-26", "", "2025-03-26"),
+        ("Data wystawienia: 5 października 2025\nData sprzedaży: 01.10.2025", "", "2025-10-05"),
+        ("Datum vystavení: 5. 3. 2025\nDatum splatnosti: 19. 3. 2025", "", "2025-03-05"),
+        ("Tanggal: 5 Agustus 2025\nJatuh tempo: 19 Agustus 2025", "", "2025-08-05"),
+        ("Data de emissão: 5 de março de 2025\nVencimento: 2025-04-05", "", "2025-03-05"),
+    ],
+)
+def test_a_date_that_the_page_settles(lines, place, day):
+    assert date_in(lines, place) == (day, True)
+
+
+@pytest.mark.parametrize(
+    ("lines", "place"),
+    [
+        ("25/03/17 14:02", CANADA),
+        ("25/03/17 14:02", "Dayton, OH 45402"),
+        ("25/03/17 14:02", ""),
+        ("17/03/25 14:02", "Lund, Sweden"),
+        ("25/03/17 14:02\nExchanges until 16 April 2025", BRITAIN),
+        ("Date: 18/03/69", BRITAIN),
+        ("Date: 18 March 2096", BRITAIN),
+        ("Date: 18/03/2569", BRITAIN),
+        ("Date: Ma1/15/2025", "Dayton, OH 45402"),
+        ("Date: l5/07/2025", BRITAIN),
+        ("Date: 15/07/20 25", BRITAIN),
+        ("Date: 15/07/20l9", BRITAIN),
+    ],
+)
+def test_a_date_that_the_page_leaves_in_doubt(lines, place):
+    assert not date_in(lines, place)[1]
+
+
+@pytest.mark.parametrize("lines", ["Guarantee ends: 14 May 2026", "6/2/26, 9:12 AM\n14 May 2026"])
+def test_an_invoices_date_needs_more_than_being_there(lines):
+    assert not read_invoice(f"Elm Ltd\nInvoice no 41\n{lines}\nTotal £5.00").issue_date.settled

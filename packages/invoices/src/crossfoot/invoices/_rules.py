@@ -45,9 +45,9 @@ class Evidence:
 
 def read_by_rules(page: Page, hints: Hints) -> Evidence:
     parties = find_parties(page, hints.buyer)
-    seller = find_seller(page, parties)
-    known = hints.known.recognise(page, parties, seller) if hints.known else None
     is_till = is_till_receipt(page, parties)
+    seller = find_seller(page, parties, is_till=is_till)
+    known = hints.known.recognise(page, parties, seller) if hints.known else None
     where = Whereabouts(
         page=page,
         buyer=parties.buyer,

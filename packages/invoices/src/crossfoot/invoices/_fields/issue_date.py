@@ -6,6 +6,7 @@ from enum import IntEnum
 
 from attrs import frozen
 
+from .._layout.mail import covering_note
 from .._layout.page import Line, Page, Spot
 from .._layout.parties import Parties
 from .._records import Clue, Finding, Standing
@@ -57,7 +58,7 @@ class PageDate:
 
 def page_dates(page: Page, parties: Parties) -> list[PageDate]:
     found: list[PageDate] = []
-    in_headers = {
+    in_headers = dict.fromkeys(covering_note(page, parties.mail), DateRank.OTHER) | {
         index: DateRank.OTHER if header.is_forward else DateRank.SALE
         for header in parties.mail
         for index in header.lines
@@ -148,7 +149,7 @@ def _ranked(page: Page, line: Line, printed: PrintedDate, dates: list[PrintedDat
         label = whole if label.tags or Tag.DATE in whole.tags else label
     if not any(map(str.isalnum, words)):
         words, label = _label_elsewhere(page, Spot(line.index, column))
-    if _is_in_a_period(line.text, words, printed, dates) or _is_quoted(line.text):
+    if _is_in_a_period(line.text, words, printed, dates):
         rank = DateRank.OTHER
     elif _is_after_a_town(page, words):
         rank = DateRank.DATE
@@ -168,11 +169,6 @@ def _is_in_a_period(text: str, words: str, printed: PrintedDate, dates: list[Pri
     between = phrase("until", r"\s?(?:[-–—]|", r")\s?")
     is_joined = any(len(gap) < 10 and between.fullmatch(gap) for gap in gaps)
     return is_joined or bool(_ENDS_A_RANGE.search(words))  # "Oct 16-Nov 16, 2026"
-
-
-def _is_quoted(text: str) -> bool:
-    """Whether a line dates a mail that is quoted below it."""
-    return text.endswith(":") and bool(phrase("wrote").search(text))
 
 
 def _is_after_a_town(page: Page, words: str) -> bool:

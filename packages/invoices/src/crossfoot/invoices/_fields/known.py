@@ -20,10 +20,11 @@ from crossfoot.core import (
     unstructure,
 )
 
+from .._layout.kind import is_till_receipt
 from .._layout.page import Page, read_page
 from .._layout.parties import Parties, find_parties
 from .._records import Clue, Finding, Source, score_of
-from .._text.companies import name_key, resembles
+from .._text.companies import find_company, name_key, resembles
 from .._text.misprints import is_misprint_of
 from .._text.places import DateOrder, find_countries
 from .issue_date import order_that_gives, page_dates
@@ -110,13 +111,17 @@ def confirm(
     page = read_page(text)
     name = str(values.get("vendor") or "")
     parties = find_parties(page, buyer)
-    seller = find_seller(page, parties)
-    if seller and name and _is_the_addressee(page, seller, name):
+    is_till = is_till_receipt(page, parties)
+    seller = find_seller(page, parties, is_till=is_till)
+    if seller and name and not is_till and _is_the_addressee(page, seller, name):
         parties = find_parties(page, seller.name.value)
-        seller = find_seller(page, parties)
+        seller = find_seller(page, parties, is_till=is_till)
     traits = find_traits(page, parties, seller, name) if name else set()
     if name:
-        traits |= _headings(name, *([seller.name.value] if seller else []))
+        traits |= _headings(name)
+    # A doubtful reading may be a slogan that another shop's till prints too.
+    if name and seller and (seller.name.settled or _are_one(name, seller.name.value)):
+        traits |= _headings(seller.name.value)
     # Where the sums are a picture, the text of one invoice may be that of the next.
     is_whole = text.origin in (TextOrigin.PLAIN, TextOrigin.HTML)
     is_whole = is_whole or any(line.amounts for line in page.lines)
@@ -172,7 +177,7 @@ class KnownSellers:
 
     def recognise(self, page: Page, parties: Parties, seller: Seller | None) -> KnownSeller | None:
         """The one known seller whose traits the page shows, and whom it does not contradict."""
-        traits = find_traits(page, parties, seller, seller.name.value if seller else "")
+        traits = find_traits(page, parties, seller)
         if seller:
             traits |= _headings(seller.name.value, *seller.rivals)
         shared: dict[int, set[TraitKind]] = defaultdict(set)
@@ -186,14 +191,14 @@ class KnownSellers:
             for document in [self.documents[index]]
             if not parties.is_buyer(document.vendor)
             if not _differs(document, kinds, traits, countries)
-            if _is_enough(document, kinds, seller, is_ocr=page.is_ocr)
+            if _is_enough(document, kinds, page, seller)
         ]
         if not matches:
             return None
         # Of equals the last is taken, as the latest correction.
         clues, best = max(reversed(matches), key=lambda match: score_of(match[0]))
         is_printed = seller is not None and name_key(seller.name.value) == name_key(best.vendor)
-        if not is_printed and not all(resembles(best.vendor, one.vendor) for _, one in matches):
+        if not is_printed and not all(_are_one(best.vendor, one.vendor) for _, one in matches):
             return None
         own = [other for _, other in matches if name_key(other.vendor) == name_key(best.vendor)]
         return KnownSeller(
@@ -215,7 +220,7 @@ class KnownSellers:
         owners = self._by_trait.get(trait, [])
         names = {self.documents[index].vendor for index in owners}
         first = min(names, default="")
-        return owners if all(resembles(first, name) for name in names) else []
+        return owners if all(_are_one(first, name) for name in names) else []
 
 
 def _headings(*names: str) -> set[Trait]:
@@ -245,22 +250,30 @@ def _differs(
 
 
 def _is_enough(
-    known: ConfirmedDocument, shared: set[TraitKind], seller: Seller | None, *, is_ocr: bool
+    known: ConfirmedDocument, shared: set[TraitKind], page: Page, seller: Seller | None
 ) -> bool:
-    printed = name_key(seller.name.value) if seller else ""
+    """The more clearly the page names someone else, the more it takes."""
+    printed = seller.name.value if seller else ""
     headings = known.keys_of(TraitKind.HEADING)
-    if printed in headings and TraitKind.HEADING in shared:
+    if name_key(printed) in headings and TraitKind.HEADING in shared:
         return True
-    is_alike = any(is_misprint_of(printed, key) for key in headings)
-    if seller and seller.name.settled and seller.is_entity:
-        # A company that the page names stays. Sister companies share a domain and an account.
-        return is_alike and (is_ocr or TraitKind.TAX_NUMBER in shared)
-    if not shared.isdisjoint(_IDENTIFYING):
-        return True
-    is_unnamed = seller is None or not seller.name.settled
-    if is_alike or TraitKind.HEADING in shared:
-        return is_unnamed or not shared.isdisjoint(_PREMISES)
-    return is_unnamed and shared >= _PREMISES
+    is_misprint = any(is_misprint_of(name_key(printed), key) for key in headings)
+    is_identified = not shared.isdisjoint(_IDENTIFYING)
+    if seller is None or not seller.name.settled:
+        return is_identified or is_misprint or TraitKind.HEADING in shared or shared >= _PREMISES
+    if not seller.is_entity:
+        return is_identified or (is_misprint and not shared.isdisjoint(_PREMISES))
+    # A company that the page names stays one: its sisters share its domain and its account.
+    if is_misprint:
+        return page.is_ocr or TraitKind.TAX_NUMBER in shared or shared >= _PREMISES
+    is_its_brand = not find_company(known.vendor) and resembles(known.vendor, printed)
+    head = " ".join(line.text for line in page.lines[: (seller.name.line or 0) + 2][-4:])
+    is_in_full = TraitKind.TAX_NUMBER in shared and name_key(known.vendor) in name_key(head)
+    return is_in_full or (is_its_brand and is_identified)
+
+
+def _are_one(name: str, other: str) -> bool:
+    return resembles(name, other) or is_misprint_of(name_key(name), name_key(other))
 
 
 def _clues(

@@ -1,7 +1,7 @@
 """The clues that a name is the seller's."""
 
 from enum import Enum, auto
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from attrs import evolve, frozen
 
@@ -13,8 +13,9 @@ from .._text.dates import find_dates
 from .._text.labels import Label, Tag
 from .._text.letterheads import BARE_REGISTRATION, PHONE, POSTCODE, Domain, find_domains, is_address
 from .._text.misprints import is_garbled
+from .._text.phrases import phrase
 from .name_parts import BRANCH_NUMBER, REGISTRATION_AT_END, may_be_name, only_describes
-from .names import Mention, Name, head_length
+from .names import Mention, Name, find_names, head_lines
 
 _TOP_LINES = 4
 _FOOTER_LINES = 8
@@ -27,7 +28,8 @@ _OF_A_SELLER = frozenset({Tag.CONTACT, Tag.REGISTRATION, Tag.TAX_ID})
 
 CALLED_SELLER = Clue("called the seller", 10)
 CALLED_SENDER = Clue("called the sender", 4)
-CALLED_PAYEE = Clue("called the payee", 4)
+SENT_MAIL = Clue("sent the mail", 1)
+CALLED_PAYEE = Clue("called the payee", 2)
 WELCOMES = Clue("named in a welcome", 3)
 SIGNS = Clue("signs the letter", 3)
 RETURN_ADDRESS = Clue("on one line with its address", 4)
@@ -49,8 +51,8 @@ ONLY_DESCRIBES = Clue("only describes a business", -2)
 GARBLED = Clue("has garbled letters", -2)
 ADRIFT = Clue("far down, with no address", -3)
 SECOND_ADDRESS = Clue("an address under the letterhead", -3)
-ADDRESSED = Clue("marked for someone's attention", -4)
-OTHER_WRITER = Clue("another name signs or is to be paid", -6)
+ADDRESSED = Clue("marked for someone's attention, or with the buyer's tax number", -4)
+OTHER_WRITER = Clue("another name signs, is to be paid or is in the footer", -8)
 
 
 class Support(Enum):
@@ -66,13 +68,14 @@ class Support(Enum):
 _MENTIONS = {
     Mention.AS_SELLER: CALLED_SELLER,
     Mention.AS_SENDER: CALLED_SENDER,
+    Mention.IN_A_MAIL_HEADER: SENT_MAIL,
     Mention.AS_PAYEE: CALLED_PAYEE,
     Mention.IN_A_WELCOME: WELCOMES,
     Mention.AS_SIGNATURE: SIGNS,
     Mention.IN_A_SENTENCE: IN_SENTENCE,
 }
 _SUPPORTS = {
-    Support.PLACE: (CALLED_SELLER, CALLED_SENDER, CALLED_PAYEE, WELCOMES, SIGNS, HEADS_PAGE),
+    Support.PLACE: (HEADS_PAGE, *(clue for clue in _MENTIONS.values() if clue != IN_SENTENCE)),
     Support.FORM: (LEGAL_FORM, SHORT_FORM, TRADE),
     Support.DETAILS: (RETURN_ADDRESS, REGISTERED, ADDRESS_NEXT, ADDRESS_NEAR, CONTACT, TAX_NUMBER),
     Support.TITLE: (OPENS,),
@@ -113,17 +116,13 @@ class Candidate:
             self.has(TRADE) and self.has(ADDRESS_NEXT, REGISTERED)
         )
 
-    @property
-    def may_be_addressee(self) -> bool:
-        return self.has(OTHER_WRITER)
 
-
-def weigh_names(page: Page, parties: Parties, names: list[Name]) -> list[Candidate]:
-    if not names:
+def weigh_names(page: Page, parties: Parties, *, is_till: bool) -> list[Candidate]:
+    head = head_lines(page, parties)
+    if not (names := find_names(page, parties, head, is_till=is_till)):
         return []
-    head = head_length(page, parties)
     texts = _texts_outside(page, parties)
-    domains = {domain for text in texts.values() for domain in find_domains(text)}
+    domains = {domain: index for index, text in texts.items() for domain in find_domains(text)}
     keys = {index: name_key(text) for index, text in texts.items()}
     candidates: list[Candidate] = []
     for name in names:
@@ -132,7 +131,8 @@ def weigh_names(page: Page, parties: Parties, names: list[Name]) -> list[Candida
             if not _is_in_a_form(page, candidate):
                 echoes = _echoes(page, candidate, keys, domains)
                 candidates.append(evolve(candidate, clues=(*candidate.clues, *echoes)))
-    return _with_addressee(parties, _with_heading(page, candidates))
+    candidates = _with_heading(page, candidates)
+    return candidates if is_till or parties.buyer else _with_addressee(candidates)
 
 
 def _texts_outside(page: Page, parties: Parties) -> dict[int, str]:
@@ -162,15 +162,17 @@ def _is_in_a_form(page: Page, candidate: Candidate) -> bool:
     beside = [Spot(first.line, first.column - 1) if first.column else None]
     beside += [] if name.company else [page.right(name.spot)]
     texts = [page.cell(spot) for spot in beside if spot]
-    return any(page.read_label(text).unknown and may_be_name(page, text) for text in texts)
+    return any(
+        page.read_label(text).unknown and may_be_name(text, page.languages) for text in texts
+    )
 
 
 def _weighed(
-    page: Page, parties: Parties, name: Name, head: int, earlier: list[Candidate]
+    page: Page, parties: Parties, name: Name, head: list[int], earlier: list[Candidate]
 ) -> Candidate:
     """The clues in a name and around it."""
     block = [s for s in name.block or block_under(page, name.spot) if s not in parties.buyer]
-    if any(name.spot.line in header.lines for header in parties.mail):
+    if name.mention is Mention.IN_A_MAIL_HEADER:
         block = []
     if has_own_line := _is_full(page, name.after):  # The next address is somebody else's.
         block = list(
@@ -186,10 +188,10 @@ def _weighed(
     texts = [name.after.strip(), *map(page.cell, block)]
     has_contact = not tags.isdisjoint((Tag.REGISTRATION, Tag.CONTACT)) or any(map(_reaches, texts))
     is_alone = name.mention is Mention.ALONE
-    describes = not name.company and only_describes(page, name.text)
+    describes = not name.company and only_describes(name.text, page.languages)
     is_trade = Tag.TRADE in page.read_label(name.text).tags or "&" in name.text
     holds = {
-        IN_HEAD: name.spot.line < head,
+        IN_HEAD: name.spot.line in head,
         LEGAL_FORM: name.company and name.company.is_sure,
         SHORT_FORM: name.company and not name.company.is_sure,
         TRADE: not name.company and (is_trade or BRANCH_NUMBER.search(name.text)),
@@ -197,14 +199,14 @@ def _weighed(
         RETURN_ADDRESS: has_own_line,
         ADDRESS_NEXT: not has_own_line and step == 0,
         ADDRESS_NEAR: not has_own_line and 0 < step < _ADDRESS_WITHIN,
-        OPENS: name.parts[0].line == parties.body and _is_over_the_title(page, name),
+        OPENS: name.parts[0].line in head[:1] and _is_over_the_title(page, name),
         CONTACT: has_contact,
         TAX_NUMBER: Tag.TAX_ID in tags,
         ONLY_DESCRIBES: describes,
         GARBLED: is_garbled(name.text),
         ADRIFT: is_alone
         and not name.company
-        and name.spot.line >= parties.body + _TOP_LINES
+        and name.parts[0].line not in head[:_TOP_LINES]
         and step >= _ADDRESS_WITHIN,
         SECOND_ADDRESS: is_alone
         and not (has_contact or is_footer)
@@ -266,15 +268,20 @@ def _is_letterhead_over(page: Page, other: Candidate, name: Name) -> bool:
 def _is_addressed(page: Page, name: Name, block: list[Spot]) -> bool:
     upper = page.above(name.parts[0])
     # Whoever claims a receipt as an expense writes their name on top of it.
-    around = [*block[:1], *([upper] if upper and upper.line > 1 else [])]
-    return any(Tag.ATTENTION in tags for spot in around for tags in page.label(spot).phrases[:1])
+    is_claimant = upper and upper.line <= 1 and page.label(upper).unknown
+    around = [*block[:1], *([upper] if upper and not is_claimant else [])]
+    numbered = (page.cell(spot) for spot in block if Tag.TAX_ID in page.label(spot).tags)
+    return any(map(phrase("of_the_buyer").match, islice(numbered, 1))) or any(
+        Tag.ATTENTION in tags for spot in around for tags in page.label(spot).phrases[:1]
+    )
 
 
 def _echoes(
-    page: Page, candidate: Candidate, keys: dict[int, str], domains: set[Domain]
+    page: Page, candidate: Candidate, keys: dict[int, str], domains: dict[Domain, int]
 ) -> list[Clue]:
     name, key = candidate.name, stem_key(candidate.name.text)
-    if any(domain.spells(name.text) for domain in domains):
+    mailed = name.spot.line if name.mention is Mention.IN_A_MAIL_HEADER else None
+    if any(index != mailed and domain.spells(name.text) for domain, index in domains.items()):
         return [OWN_DOMAIN]
     # The name of a building or a town is printed again in the address under it.
     address = (spot for spot in candidate.block if is_address(page.cell(spot), page.label(spot)))
@@ -309,10 +316,12 @@ def _is_under_brand(page: Page, name: Name, brand: Candidate) -> bool:
     return not any(is_address(page.cell(spot), page.label(spot)) for spot in between)
 
 
-def _with_addressee(parties: Parties, candidates: list[Candidate]) -> list[Candidate]:
+def _with_addressee(candidates: list[Candidate]) -> list[Candidate]:
     """A letter may open with its addressee, if no other buyer is named and another name signs."""
-    writers = [c for c in candidates if c.has(SIGNS, CALLED_PAYEE)]
-    if parties.buyer or not writers:
+    imprints = [c for c in candidates if c.has(CONTACT) and not c.has(HEADS_PAGE, IN_SENTENCE)]
+    imprints = [c for c in imprints if c.name.company or c.has_address]
+    writers = [c for c in candidates if c.has(SIGNS, CALLED_PAYEE) or c in imprints]
+    if not writers:
         return candidates
     addresses = sum(c.has_address and c.has(IN_HEAD) for c in candidates if c not in writers)
     return [

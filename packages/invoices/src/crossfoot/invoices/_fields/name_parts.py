@@ -5,15 +5,15 @@ import re
 from .._layout.page import Page, Spot
 from .._text.companies import LONGEST_NAME, find_company
 from .._text.dates import find_dates
-from .._text.labels import Tag, is_listed, words_of
+from .._text.labels import Languages, Tag, is_listed, read_label, words_of
 from .._text.letterheads import PHONE, find_domains, is_address
+from .._text.memo import remembered
 from .._text.phrases import phrase
 
 _MOST_PARTS = 4
 _MOST_WORDS = 9
 _LONGEST_FORM = 12
-_SENTENCE_WORDS = 3
-"""How many words in small letters make a sentence."""
+_SENTENCE_WORDS = 4
 _SAME_SIZE = 0.08
 _LARGE_TYPE = 1.25
 
@@ -50,20 +50,22 @@ def without_registration(text: str) -> str:
     return REGISTRATION_AT_END.sub("", text[: LONGEST_NAME + 40]).strip(" *-=~#_")
 
 
-def has_own_word(page: Page, text: str) -> bool:
+@remembered
+def has_own_word(text: str, shown: Languages) -> bool:
     """Whether text is more than labels. The "Primo" of a name is no misread "promo"."""
-    return page.read_label(text).unknown > 0 or (text.istitle() and not is_listed(text))
+    return read_label(text, shown).unknown > 0 or (text.istitle() and not is_listed(text))
 
 
-def may_be_name(page: Page, text: str) -> bool:
+@remembered
+def may_be_name(text: str, shown: Languages) -> bool:
     """Whether text is no label, address, greeting or sentence."""
     text = BRANCH_NUMBER.sub("", text[: LONGEST_NAME + 1])
     letters = sum(map(str.isalpha, text)) + text.count("&")
     is_wordy = 3 <= letters >= len(text.replace(" ", "")) * 0.5 and len(text) <= LONGEST_NAME
     if not is_wordy or ":" in text or "@" in text or any(find_domains(text)):
         return False
-    label = page.read_label(text)
-    if len(label.phrases) > _MOST_WORDS or _is_sentence(text):
+    label = read_label(text, shown)
+    if len(label.phrases) > _MOST_WORDS or is_sentence(text, shown):
         return False
     has_digits = any(map(str.isdigit, text))
     if not label.tags.isdisjoint(_NOT_IN_A_NAME):
@@ -83,18 +85,23 @@ def may_be_name(page: Page, text: str) -> bool:
     return not has_digits and "," not in text and Tag.STREET not in label.phrases[0]
 
 
-def only_describes(page: Page, text: str) -> bool:
+@remembered
+def only_describes(text: str, shown: Languages) -> bool:
     """Whether all of the words say what a business does, as in "Italian Restaurant & Bar"."""
     rest, count = phrase("descriptive").subn("", phrase("praise").sub("", text))
-    phrases = page.read_label(phrase("joiner", " ").sub("", rest)).phrases
+    phrases = read_label(phrase("joiner", " ").sub("", rest), shown).phrases
     return bool(count or phrases) and all(Tag.TRADE in tags for tags in phrases)
 
 
-def _is_sentence(text: str) -> bool:
-    small = [word for word in text.split() if word.islower() and word.isalpha()]
-    if len(small) < _SENTENCE_WORDS or (text.islower() and len(small) == _SENTENCE_WORDS):
-        return False
-    return sum(not phrase("joiner").fullmatch(word) for word in small) >= _SENTENCE_WORDS
+@remembered
+def is_sentence(text: str, shown: Languages) -> bool:
+    words = text[: 2 * LONGEST_NAME].split()
+    if len(words) < _SENTENCE_WORDS:
+        return len(words) > 1 and text.endswith("!")
+    small = [w for w in words if w.islower() and w.isalpha() and not phrase("joiner").fullmatch(w)]
+    if len(small) >= _SENTENCE_WORDS - 1 or text.endswith("!"):
+        return True
+    return bool(phrase("sentence").search(text)) and Tag.TRADE not in read_label(text, shown).tags
 
 
 def _joins(page: Page, parts: list[Spot], second: Spot) -> bool:
@@ -103,42 +110,45 @@ def _joins(page: Page, parts: list[Spot], second: Spot) -> bool:
     if page.lines[second.line].amounts:
         return False
     if first.line != second.line:
-        return _goes_on(page, left, right) or _are_one_heading(page, first, second)
+        return _goes_on(left, right, page.languages) or _are_one_heading(page, first, second)
     if page.is_ocr and not page.lines[first.line].is_far_from_next(first.column):
-        return not find_company(left) and may_be_name(page, f"{left} {without_registration(right)}")
-    return _goes_on(page, left, right)
+        return not find_company(left) and may_be_name(
+            f"{left} {without_registration(right)}", page.languages
+        )
+    return _goes_on(left, right, page.languages)
 
 
-def _goes_on(page: Page, first: str, second: str) -> bool:
+def _goes_on(first: str, second: str, shown: Languages) -> bool:
     is_open = _CUT_OFF.search(first[-40:]) or phrase("joiner", r"(?:^| )", "$").search(first[-9:])
-    is_description = only_describes(page, first)
-    if not (is_open or is_description or _may_be_tail(page, second)):
+    is_description = only_describes(first, shown)
+    if not (is_open or is_description or _may_be_tail(second, shown)):
         return False
     head, tail = find_company(first), find_company(f"X {second}")
     rest = tail.stem[1:].strip() if tail else REGISTRATION_AT_END.sub("", second)
-    if rest and not (_SHORT_TAIL.fullmatch(rest) or ("#" not in rest and may_be_name(page, rest))):
+    if rest and not (_SHORT_TAIL.fullmatch(rest) or ("#" not in rest and may_be_name(rest, shown))):
         return False
     if head and head.is_sure:  # Only the second half of its form can follow.
         return tail is not None and not rest and not head.after
-    if not may_be_name(page, first) and not find_company(f"X {first}"):
+    if not may_be_name(first, shown) and not find_company(f"X {first}"):
         return False
     if is_description:
         return not (tail and rest) or not _may_be_repeat(first, second)
-    return has_own_word(page, first) and not _may_be_repeat(first, rest)
+    return has_own_word(first, shown) and not _may_be_repeat(first, rest)
 
 
-def _may_be_tail(page: Page, text: str) -> bool:
+@remembered
+def _may_be_tail(text: str, shown: Languages) -> bool:
     """Whether text cannot be a name by itself: "Trading Ltd", "& Sons", "(UK) Ltd"."""
     if text.startswith("&") or text.count(")") > text.count("("):
         return True
     may_have_form = len(text) < _LONGEST_FORM or find_company(text)
     if not (company := find_company(f"X {text}") if may_have_form else None):
         is_slogan = phrase("praise").match(text)
-        return not is_slogan and only_describes(page, REGISTRATION_AT_END.sub("", text))
+        return not is_slogan and only_describes(text.partition("(")[0], shown)
     stem = company.stem[1:].strip()
     stem = stem.partition("(")[0].strip() if stem.endswith(")") else stem
     is_linked = phrase("continuation", "", " ").match(stem)
-    return not stem or stem.isdigit() or bool(is_linked) or only_describes(page, stem)
+    return not stem or stem.isdigit() or bool(is_linked) or only_describes(stem, shown)
 
 
 def _are_one_heading(page: Page, first: Spot, second: Spot) -> bool:
@@ -154,7 +164,10 @@ def _are_one_heading(page: Page, first: Spot, second: Spot) -> bool:
     return (
         heights[1] > _LARGE_TYPE * heights[2]
         and not (find_company(left) or _may_be_repeat(left, right))
-        and all(page.read_label(text).unknown and may_be_name(page, text) for text in (left, right))
+        and all(
+            page.read_label(text).unknown and may_be_name(text, page.languages)
+            for text in (left, right)
+        )
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import chain, takewhile
 
 from attrs import frozen
 
@@ -12,11 +13,14 @@ from .._text.companies import LONGEST_NAME, Company, find_company, name_key
 from .._text.labels import Tag
 from .._text.letterheads import POSTCODE, is_address
 from .._text.phrases import phrase
-from .name_parts import has_own_word, may_be_name, whole_name, without_registration
+from .name_parts import has_own_word, is_sentence, may_be_name, whole_name, without_registration
 
 _HEAD_LINES = 12
+_LONGEST_PREAMBLE = 40
+_PARAGRAPH = 3
 _MOST_NAMES = 60
 _LAST_LINES = 40
+_FOOTER_LINES = 6
 _LONGEST_IN_SENTENCE = 6
 """In words."""
 
@@ -33,7 +37,8 @@ class Mention(Enum):
     IN_A_SENTENCE = auto()
     AS_SELLER = auto()
     AS_SENDER = auto()
-    """After "From", which also starts a journey or a period, and in a mail's header."""
+    """After "From", which also starts a journey or a period."""
+    IN_A_MAIL_HEADER = auto()
     AS_PAYEE = auto()
     IN_A_WELCOME = auto()
     AS_SIGNATURE = auto()
@@ -55,20 +60,34 @@ class Name:
         return self.parts[-1]
 
 
-def head_length(page: Page, parties: Parties) -> int:
-    """How many lines come before the items."""
-    start = parties.body
-    for line in page.lines[start : start + _HEAD_LINES]:
-        is_table = Tag.COLUMN in line.label.tags and not line.label.unknown
-        if is_table and line.index > start + 2 and len(line.label.phrases) > 1:
-            return line.index
-    return start + _HEAD_LINES
+def head_lines(page: Page, parties: Parties) -> list[int]:
+    """The lines before the items, without a mail's header or a paragraph of advertising."""
+    start = parties.mail[-1].lines[-1] + 1 if parties.mail else 0
+    lines = page.lines[start : start + _LONGEST_PREAMBLE]
+    preamble = takewhile(lambda line: not _starts_the_sale(line), lines)
+    prose = [line.index for line in preamble if is_sentence(line.text, page.languages)]
+    skipped = range(prose[0], prose[-1] + 1) if len(prose) >= _PARAGRAPH else ()
+    head = [line for line in lines if line.index not in skipped][:_HEAD_LINES]
+    return [line.index for line in head[:3] + list(takewhile(_is_before_the_items, head[3:]))]
 
 
-def find_names(page: Page, parties: Parties) -> list[Name]:
+def _starts_the_sale(line: Line) -> bool:
+    is_priced = any(amount.point for amount in line.amounts)
+    return is_priced or (line.has_digits and Tag.STREET in line.label.tags)
+
+
+def _is_before_the_items(line: Line) -> bool:
+    label = line.label
+    is_heading = Tag.COLUMN in label.tags and len(label.phrases) > 1
+    is_sum = line.amounts and not label.tags.isdisjoint((Tag.TOTAL, Tag.SUBTOTAL))
+    return label.unknown > 0 or not (is_heading or is_sum)
+
+
+def find_names(page: Page, parties: Parties, head: list[int], *, is_till: bool) -> list[Name]:
     """Those that are not the buyer's or a third party's. Where two overlap, the first counts."""
     names: dict[Spot, Name] = {}
-    for name in _every_name(page, parties):
+    imprints = () if is_till else _imprints(page)
+    for name in chain(_every_name(page, parties, head), imprints):
         if not parties.is_buyer(name.text) and parties.buyer.isdisjoint(name.parts):
             names.setdefault(name.spot, name)
         if len(names) == _MOST_NAMES:
@@ -76,22 +95,35 @@ def find_names(page: Page, parties: Parties) -> list[Name]:
     return sorted(names.values(), key=lambda name: name.spot)
 
 
-def _every_name(page: Page, parties: Parties) -> Iterator[Name]:
+def _every_name(page: Page, parties: Parties, head: list[int]) -> Iterator[Name]:
     for header in parties.mail:
-        if may_be_name(page, header.sender) or find_company(header.sender):
-            yield _introduced(header.sender, Spot(header.lines[0], 0), Mention.AS_SENDER)
+        if may_be_name(header.sender, page.languages) or find_company(header.sender):
+            yield _introduced(header.sender, Spot(header.sender_line, 0), Mention.IN_A_MAIL_HEADER)
     yield from filter(None, (_under_heading(page, block) for block in parties.seller_blocks))
-    head = head_length(page, parties)
     in_header = {index for header in parties.mail for index in header.lines}
     for line in page.lines:
         if line.index in in_header:
             continue
-        in_head = line.index < head
+        in_head = line.index in head
         if in_head or line.index >= len(page.lines) - _LAST_LINES:
             yield from _spoken_of(page, line)
         has_words = line.label.unknown or (in_head and Tag.TRADE in line.label.tags)
         if has_words and ((in_head and not line.amounts) or find_company(line.text)):
             yield from filter(None, (_at(page, spot, in_head) for spot in page.spots(line)))
+
+
+def _imprints(page: Page) -> Iterator[Name]:
+    """The names without a legal form at the foot of a letter, each with its street."""
+    for line in takewhile(lambda last: not last.amounts, reversed(page.lines[-_FOOTER_LINES:])):
+        spot = Spot(line.index, 0)
+        name, _, address = _LINE_SEPARATOR.sub(", ", page.cell(spot)[: 3 * LONGEST_NAME]).partition(
+            ","
+        )
+        lower = page.below(spot)
+        street = address or (page.cell(lower) if lower else "")
+        is_street = any(map(str.isdigit, street)) and Tag.STREET in page.read_label(street).tags
+        if is_street and _is_plain_name(page, name) and not _follows_third_party(page, spot):
+            yield Name(text=name, parts=(spot,), after=address)
 
 
 def _introduced(text: str, spot: Spot, mention: Mention) -> Name:
@@ -110,7 +142,7 @@ def _under_heading(page: Page, block: list[Spot]) -> Name | None:
         text = company.name if company else printed.rpartition(":")[2].strip()
         if spot == block[0] and not company and ":" not in printed:
             text = "".join(printed.split(maxsplit=2)[2:])
-        if not (company or (page.read_label(text).unknown and may_be_name(page, text))):
+        if not (company or (page.read_label(text).unknown and may_be_name(text, page.languages))):
             continue
         parts = [spot]
         lower = page.below(spot)
@@ -236,8 +268,8 @@ def _plain_name(page: Page, parts: tuple[Spot, ...], printed: str) -> Name | Non
 def _is_plain_name(page: Page, text: str) -> bool:
     label = page.read_label(text)
     is_trade = (Tag.TRADE in label.tags or "&" in text) and " " in text
-    is_own = has_own_word(page, text) or (is_trade and label.tags.isdisjoint(_NO_TRADE))
-    return bool(is_own and name_key(text)) and may_be_name(page, text)
+    is_own = has_own_word(text, page.languages) or (is_trade and label.tags.isdisjoint(_NO_TRADE))
+    return bool(is_own and name_key(text)) and may_be_name(text, page.languages)
 
 
 def _follows_address(page: Page, spot: Spot) -> bool:

@@ -24,7 +24,7 @@ _GROUPS = re.compile(
     r"(?:(?: | ?[-/] ?)[A-Z]{0,3}\d\w{0,12}){1,8}(?=[*|]*$|  | [^\W\d]{2}| \|)|(?: | ?[-/] ?)[A-Z]$"
 )
 _CUT_SHORT = re.compile(
-    r"[-/]$|[-/]  |[^\w\s,;)]\w| \d+(?![\d:.,/-])| ?[-/] ?\w{1,2}\b| ?(?:…|\.\.\.)"
+    r"[-/]$|[-/]  |[^\w\s,;)]\w| \d+(?![\d:.,/-])| ?[-/] ?\w{1,2}\b|[-/ ]?(?:…|\.\.\.)"
 )
 _SPACED_OUT = re.compile(r"\w(?: [\w/-]){3,}")
 _ADDRESS_LINE = re.compile(r"(?=.*\b[A-ZÀ-Ü][a-zß-ü]{2})[\w.,'-]{1,30}(?: [\w.,'-]{1,30}){1,6}")
@@ -152,7 +152,8 @@ def _beside(page: Page, line: Line) -> Iterator[_Number]:
         if words.endswith("  ") and _is_in_an_address(page, cell) and any(_under(page, line)):
             continue
         groups = _GROUPS.match(text, start)
-        if groups and not find_dates(number + groups[0]):
+        is_dated = any(found.start <= len(" - ") for found in find_dates(text[start:]))
+        if groups and not (is_dated or find_dates(number + groups[0])):
             number, start = number + groups[0], groups.end()
         if Tag.NUMBER not in label.tags and _NOT_A_NUMBER.fullmatch(number):
             continue
@@ -233,13 +234,15 @@ def _under(page: Page, line: Line) -> Iterator[_Number]:
         text = page.cell(spot)
         if any(map(str.isdigit, text)) or len(text) > 40:
             continue
-        label = page.read_label(_plain(text))
+        if Tag.COLUMN in line.label.tags or not (lower := page.below(spot)):
+            continue
+        value = page.cell(lower)[:_LONGEST_LINE].translate(_PLAIN_SIGNS)
+        both = _without_shared_date(page, f"{_plain(text).replace(':', '')}: {value}")
+        heading, _, value = both.partition(":")
+        label, value = page.read_label(heading), _closed_up(value.strip("#:* "))
         rank = _rank(label)
-        if rank is None or label.unknown or Tag.COLUMN in line.label.tags or _has_value(page, spot):
+        if rank is None or label.unknown or _has_value(page, spot):
             continue
-        if (lower := page.below(spot)) is None:
-            continue
-        value = _closed_up(page.cell(lower).translate(_PLAIN_SIGNS).strip("#:* "))
         if value.endswith(("-", "/")):
             value += _code_under(page, lower) or ""
         is_code = _TOKEN.fullmatch(value.replace(" ", "")) and any(map(str.isdigit, value))

@@ -8,16 +8,17 @@ from functools import cache
 from attrs import frozen
 
 from .._data import data_table
-from .._layout.page import Line, Page
+from .._layout.page import Line, Page, Spot
 from .._layout.parties import Parties
-from .._text.companies import name_key
+from .._text.companies import find_company, name_key, resembles
 from .._text.dates import find_dates
-from .._text.labels import Label, Tag
-from .._text.letterheads import BARE_REGISTRATION, PHONE, find_domains, is_address
+from .._text.labels import Tag
+from .._text.letterheads import BARE_REGISTRATION, PHONE, Domain, find_domains, is_address
 from .._text.phrases import phrase
 from .vendor import Seller
 
 _MOST_LINES = 400
+_LETTERHEAD_LINES = 4
 _LONGEST_LINE = 300
 _FEWEST_DIGITS = 5
 _FEWEST_ACCOUNT_DIGITS = 7
@@ -49,33 +50,54 @@ class Trait:
     key: str
 
 
-def find_traits(page: Page, parties: Parties, seller: Seller | None, name: str) -> set[Trait]:
-    """The traits that are the seller's beyond doubt. `name` tells its domain from others."""
-    block = set(seller.block if seller else ())
+def find_traits(
+    page: Page, parties: Parties, seller: Seller | None, confirmed: str | None = None
+) -> set[Trait]:
+    """The traits that are the seller's. With its `confirmed` name, only those beyond doubt."""
+    names = [name for name in (confirmed, seller and seller.name.value) if name]
+    block = {spot.line for spot in seller.block} if seller else range(_LETTERHEAD_LINES)
     traits: set[Trait] = set()
-    for text in (
-        detail.strip(" .")[:_LONGEST_LINE] for detail in (seller.details if seller else ())
-    ):
-        traits.update(_premises(text, page.read_label(text)))
-        if BARE_REGISTRATION.fullmatch(text) and not text.isdecimal():
-            traits.update(_tax_number(text))
+    for detail in seller.details if seller else ():
+        traits.update(_premises(page, detail.strip(" .")[:_LONGEST_LINE]))
+    elsewhere: set[Trait] = set()
     # A second number of one kind is the buyer's, which tills print with no heading.
     firsts: dict[Tag, str] = {}
-    others = parties.buyer.union(seller.others if seller else ())
-    lines = page.lines[: _MOST_LINES // 2] + page.lines[_MOST_LINES // 2 :][-_MOST_LINES // 2 :]
-    for line in lines:
-        spots = [spot for spot in page.spots(line) if spot not in others]
-        text = "  ".join(map(page.cell, spots))[:_LONGEST_LINE]
-        traits.update(_domains(text, name, not block.isdisjoint(spots), line.label))
+    for line, text in _own_texts(page, parties, seller, names):
+        for domain in find_domains(text) if line.label.tags.isdisjoint(_OF_OTHERS) else ():
+            is_spelled = any(map(domain.spells, names))
+            own = traits if is_spelled or line.index in block else elsewhere
+            own.update(_domain(domain, is_spelled=is_spelled or not confirmed))
         if line.has_digits:
             traits.update(_accounts(page, line, text))
         if line.has_digits and not line.label.tags.isdisjoint((Tag.TAX_ID, Tag.REGISTRATION)):
             for kind, number in _registered_numbers(page, text):
                 firsts.setdefault(kind, number)
+    if not confirmed and all(trait.kind is not TraitKind.DOMAIN for trait in traits):
+        traits |= elsewhere
     return traits.union(*map(_tax_number, firsts.values()))
 
 
-def _premises(text: str, label: Label) -> Iterator[Trait]:
+def _own_texts(
+    page: Page, parties: Parties, seller: Seller | None, names: list[str]
+) -> Iterator[tuple[Line, str]]:
+    """Each line without the cells of the buyer and of other companies."""
+
+    def is_own(spot: Spot) -> bool:
+        company = find_company(page.cell(spot))
+        owner = (seller and seller.others.get(spot)) or (company and company.name)
+        return spot not in parties.buyer and (
+            not owner or any(resembles(owner, name) for name in names)
+        )
+
+    half = _MOST_LINES // 2
+    for line in page.lines[:half] + page.lines[half:][-half:]:
+        yield line, "  ".join(map(page.cell, filter(is_own, page.spots(line))))[:_LONGEST_LINE]
+
+
+def _premises(page: Page, text: str) -> Iterator[Trait]:
+    label = page.read_label(text)
+    if BARE_REGISTRATION.fullmatch(text) and not text.isdecimal():
+        yield from _tax_number(text)
     if label.tags.isdisjoint((Tag.TAX_ID, Tag.REGISTRATION)) and not find_dates(text):
         numbers = (_NUMBER if Tag.CONTACT in label.tags else PHONE).findall(text)
         yield from (Trait(TraitKind.PHONE, _digits(n)[-_PHONE_DIGITS:]) for n in numbers)
@@ -83,17 +105,15 @@ def _premises(text: str, label: Label) -> Iterator[Trait]:
         yield Trait(TraitKind.ADDRESS, key)
 
 
-def _domains(text: str, name: str, is_in_letterhead: bool, label: Label) -> Iterator[Trait]:
-    for domain in find_domains(text):
-        is_shared = domain.name in _shared_domains()
-        if domain.spells(name) and not is_shared:
-            yield Trait(TraitKind.DOMAIN, domain.host)
-        elif is_in_letterhead and label.tags.isdisjoint(_OF_OTHERS):
-            # Any other domain after an @ may be that of a mail provider which no list has.
-            if domain.mailbox and not (is_shared and domain.name in _platforms()):
-                yield Trait(TraitKind.DOMAIN, f"{domain.mailbox}@{domain.host}")
-            elif not is_shared:
-                yield Trait(TraitKind.DOMAIN, domain.host)
+def _domain(domain: Domain, *, is_spelled: bool) -> Iterator[Trait]:
+    """After an @, a domain that does not spell the name may be a mail provider that no list has."""
+    shared = _shared_domains()
+    if domain.mailbox and domain.name not in shared["platforms"]:
+        yield Trait(TraitKind.DOMAIN, f"{domain.mailbox}@{domain.host}")
+    if (is_spelled or not domain.mailbox) and not any(
+        domain.name in one for one in shared.values()
+    ):
+        yield Trait(TraitKind.DOMAIN, domain.host)
 
 
 def _accounts(page: Page, line: Line, text: str) -> Iterator[Trait]:
@@ -112,12 +132,17 @@ def _registered_numbers(page: Page, text: str) -> Iterator[tuple[Tag, str]]:
     start = 0
     for number in _NUMBER.finditer(text):
         words, start = re.split(r"\d", text[start : number.start()])[-1], number.end()
-        tags = page.read_label(words).tags
-        others = (phrase(kind).search(words) for kind in ("of_the_buyer", "account", "bank_code"))
-        if tags.isdisjoint(_OF_OTHERS) and not any(others) and not find_dates(number[0]):
-            kinds = (tag for tag in (Tag.TAX_ID, Tag.REGISTRATION) if tag in tags)
-            if kind := next(kinds, None):
-                yield kind, number[0]
+        label = page.read_label(words)
+        others = (
+            phrase(kind).search(words) for kind in ("of_the_buyer", "account", "shared_number")
+        )
+        if any(others) or not label.tags.isdisjoint(_OF_OTHERS) or find_dates(number[0]):
+            continue
+        if Tag.TAX_ID in label.tags:
+            yield Tag.TAX_ID, number[0]
+        # A shorter number, or one after a town, is the postcode of the registered office.
+        elif Tag.REGISTRATION in label.tags and label.unknown <= 1 and len(number[0]) > 5:
+            yield Tag.REGISTRATION, number[0]
 
 
 def _tax_number(text: str) -> Iterator[Trait]:
@@ -131,10 +156,5 @@ def _digits(text: str) -> str:
 
 
 @cache
-def _platforms() -> frozenset[str]:
-    return frozenset(data_table("domains")["platforms"].split())
-
-
-@cache
-def _shared_domains() -> frozenset[str]:
-    return _platforms().union(data_table("domains")["mail_providers"].split())
+def _shared_domains() -> dict[str, set[str]]:
+    return {kind: set(names.split()) for kind, names in data_table("domains").items()}

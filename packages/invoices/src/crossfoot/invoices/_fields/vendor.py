@@ -12,9 +12,18 @@ from .._records import Clue, Finding, Standing, score_of
 from .._text.companies import name_key, resembles, same_name
 from .._text.misprints import is_garbled, mended
 from .._text.phrases import phrase
-from .name_clues import Candidate, Support, weigh_names
+from .name_clues import (
+    ADDRESSED,
+    CALLED_PAYEE,
+    HEADS_PAGE,
+    OTHER_WRITER,
+    SENT_MAIL,
+    Candidate,
+    Support,
+    weigh_names,
+)
 from .name_parts import only_describes
-from .names import Mention, Name, find_names
+from .names import Mention, Name
 
 _CLEAR_LEAD = 2.0
 _NEIGHBOURING_LINES = 3
@@ -37,8 +46,8 @@ class Seller:
     """Their text, and what follows the name in its own cell."""
     rivals: list[str]
     """The names that come close."""
-    others: list[Spot]
-    """The cells that go with other companies' names."""
+    others: dict[Spot, str]
+    """The cells that go with another company's name, and that name."""
     is_entity: bool
     """It has a legal form or is called the seller, where another name may be a brand's."""
     is_bare: bool
@@ -49,8 +58,8 @@ class Seller:
         return any(same_name(name, other) for other in (self.name.value, *self.rivals))
 
 
-def find_seller(page: Page, parties: Parties) -> Seller | None:
-    candidates = weigh_names(page, parties, find_names(page, parties))
+def find_seller(page: Page, parties: Parties, *, is_till: bool) -> Seller | None:
+    candidates = weigh_names(page, parties, is_till=is_till)
     if not candidates:
         return None
     winner = max(candidates, key=lambda candidate: score_of(candidate.clues))
@@ -75,7 +84,9 @@ def find_seller(page: Page, parties: Parties) -> Seller | None:
         block=block,
         details=[*map(page.cell, block), *(one.name.after for one in own if one.name.after)],
         rivals=[rival.name.text for rival in rivals],
-        others=[s for one in others for s in (*one.name.parts, *one.block) if s not in block],
+        others={
+            s: one.name.text for one in others for s in {*one.name.parts, *one.block} - {*block}
+        },
         is_entity=name.company is not None or winner.name.mention is Mention.AS_SELLER,
         is_bare=all(candidate.is_bare for candidate in own),
     )
@@ -87,13 +98,18 @@ def _fullest(page: Page, winner: Candidate, own: list[Candidate]) -> Name:
         return winner.name
     key, length = name_key(winner.name.text), len(winner.name.text)
     longer = [one.name for one in own if name_key(one.name.text).startswith(key)]
-    described = (name for name in longer if only_describes(page, name.text[length:]))
+    described = (name for name in longer if only_describes(name.text[length:], page.languages))
     return next((name for name in longer if name.company), None) or next(described, winner.name)
 
 
 def _competes(other: Candidate, winner: Candidate) -> bool:
-    if other.may_be_addressee:  # Unless two things show that the winner wrote the letter.
+    if other.has(OTHER_WRITER):  # Unless two things show that the winner wrote the letter.
         return Support.ECHO not in winner.supports
+    # A factor is paid, and a processor sends the mail, for the seller in the letterhead.
+    if winner.has(CALLED_PAYEE, SENT_MAIL) and not winner.has(HEADS_PAGE):
+        return other.has(HEADS_PAGE) or other.name.company is not None
+    if other.has(CALLED_PAYEE, SENT_MAIL) and winner.has(HEADS_PAGE) and winner.has_address:
+        return False
     if score_of(winner.clues) - score_of(other.clues) >= _CLEAR_LEAD:
         return False
     is_beside = abs(other.name.spot.line - winner.name.spot.line) <= _NEIGHBOURING_LINES
@@ -125,8 +141,21 @@ def _disputes(
         yield "OCR is not sure of its letters"
     is_only_address = not any(one.has_address for one in every if one is not winner)
     is_lone = winner.is_bare and winner.has_address and is_only_address and not is_echoed
-    if is_lone and not parties.buyer and _is_in_a_window(page, winner):
-        yield "it stands where a letter's addressee would"
+    if winner.has(ADDRESSED, OTHER_WRITER) or (
+        is_lone and not parties.buyer and _is_in_a_window(page, winner)
+    ):
+        yield "it may be the addressee"
+    if not is_echoed and any(_may_be_first_half(other.name, winner.name) for other in every):
+        yield "the line above may be part of it"
+
+
+def _may_be_first_half(upper: Name, name: Name) -> bool:
+    """Whether a company of one word stands right under a longer name in the same style."""
+    if upper.company or not name.company or upper.spot.line + 1 != name.parts[0].line:
+        return False
+    stem = name.company.stem
+    is_same_style = upper.text.isupper() == stem.isupper() and not resembles(upper.text, stem)
+    return stem.isalpha() and " " in upper.text and is_same_style
 
 
 def _is_in_a_window(page: Page, candidate: Candidate) -> bool:

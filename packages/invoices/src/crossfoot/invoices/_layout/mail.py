@@ -19,6 +19,7 @@ _ADDRESS = re.compile(r"[<\[(].*|\S+@.*")
 @frozen(kw_only=True)
 class MailHeader:
     lines: list[int]
+    sender_line: int
     sender: str
     """The name before the sender's address, if there is one."""
     is_forward: bool
@@ -28,6 +29,12 @@ class MailHeader:
 def find_mail_headers(page: Page) -> list[MailHeader]:
     headers: list[MailHeader] = []
     for line in page.lines[:_MOST_LINES]:
+        if line.amounts and line.label.names_a_sum:
+            break
+        if line.text.endswith(":") and line.has_digits and phrase("wrote").search(line.text):
+            headers.append(
+                MailHeader(lines=[line.index], sender_line=line.index, sender="", is_forward=True)
+            )
         if ":" not in line.text or (sender := _value(line, "mail_from")) is None:
             continue
         earlier = reversed(page.lines[max(line.index - _LONGEST_HEADER, 0) : line.index])
@@ -43,11 +50,19 @@ def find_mail_headers(page: Page) -> list[MailHeader]:
             is_marked = any(map(phrase("forwarded", r"(?:\[.*\] ?)?", r" ?:").match, subjects))
             header = MailHeader(
                 lines=sorted(field.index for field in (line, *fields)),
+                sender_line=line.index,
                 sender=_ADDRESS.sub("", sender).strip(" \"'*"),
                 is_forward=is_marked or (bool(own) and own == others),
             )
             headers.append(header)
     return headers
+
+
+def covering_note(page: Page, headers: list[MailHeader]) -> range:
+    """The lines that a forwarder wrote above the mail that is passed on."""
+    start = headers[-1].lines[0] if headers else 0
+    is_announced = start and phrase("forward_mark").search(page.lines[start - 1].text)
+    return range(start if is_announced or any(h.is_forward for h in headers[:-1]) else 0)
 
 
 def _is_field(line: Line) -> bool:

@@ -11,7 +11,7 @@ from .._text.dates import find_dates
 from .._text.labels import Label, Tag
 from .._text.letterheads import is_address
 from .._text.misprints import is_misprint_of
-from .mail import MailHeader, find_mail_headers
+from .mail import MailHeader, covering_note, find_mail_headers
 from .page import Page, Spot
 
 _LONGEST_BLOCK = 8
@@ -28,17 +28,12 @@ _BETWEEN_PARTS = re.compile(r"[,:<(|·•]|\s[-–—]\s")
 @frozen(kw_only=True)
 class Parties:
     buyer: frozenset[Spot]
-    """With the header of a mail that forwards the document."""
+    """With the header and the note of a mail that forwards the document."""
     buyer_names: frozenset[str]
     """Their keys, without a legal form."""
     seller_blocks: list[list[Spot]]
     """Each begins with its heading."""
     mail: list[MailHeader]
-
-    @property
-    def body(self) -> int:
-        """The first line after any mail's header."""
-        return self.mail[-1].lines[-1] + 1 if self.mail else 0
 
     def is_buyer(self, name: str) -> bool:
         return stem_key(name) in self.buyer_names
@@ -63,7 +58,8 @@ def find_parties(page: Page, buyer: str | None = None) -> Parties:
     spots = {spot for block in buyers for spot in block}
     names = [company.name for spot in spots if (company := find_company(page.cell(spot)))]
     names += [buyer or "", *(header.sender for header in mail if header.is_forward)]
-    forwards = (index for header in mail if header.is_forward for index in header.lines)
+    forwards = [index for header in mail if header.is_forward for index in header.lines]
+    forwards += covering_note(page, mail)
     return Parties(
         buyer=frozenset(spots.union(*(page.spots(page.lines[index]) for index in forwards))),
         buyer_names=frozenset(map(stem_key, names)) - {""},

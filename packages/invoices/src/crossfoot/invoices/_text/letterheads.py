@@ -55,6 +55,8 @@ def is_address(text: str, label: Label) -> bool:
     has_digits = any(map(str.isdigit, text))
     if Tag.STREET in label.tags:
         return has_digits or Tag.TRADE not in label.tags
+    if has_digits and phrase("street_short", r"#?\d[\w\s.-]{0,30}[\s-]").match(text):
+        return True
     return has_digits and bool(
         label.unknown
         and (Tag.TRADE not in label.tags or "," in text)

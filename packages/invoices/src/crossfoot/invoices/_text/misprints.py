@@ -16,7 +16,10 @@ _CAPITAL_IN_WORD = re.compile(r"(?<=[a-z])(?<!Mc)(?<!Mac)I(?=[b-df-kmo-qv-z]|\b)
 _SLASH_IN_FORM = re.compile(r"(?<= )([AS])[71]([BS])$")
 _ONES_IN_WORD = re.compile(r"(?<=[a-z])(?:1+(?=[a-z])|(?<=[a-z]{3})11\b)")
 _ZERO_IN_WORD = re.compile(r"(?<=[A-Za-z])0(?=[A-Za-z])")
-_GARBLED = re.compile(r"[~^{}<>\\;?\ufffd]|[a-z][01]+[a-z]|[a-z]{3}11\b|[A-Z]{2}0[A-Z]|[.,]{2}\w")
+_GARBLED = re.compile(
+    r"[~^{}<>\\;?\ufffd]|[a-z][01]+[a-z]|[a-z]{3}11\b|[A-Z]{2}0[A-Z]|[.,]{2}\w"
+    r"|[A-Z]{2}[a-z]+[A-Z]|([A-Za-z])\1{3}|^[.,]|\"\""
+)
 _TWO_ALPHABETS = re.compile(r"[A-Za-z][\u0370-\u04ff]|[\u0370-\u04ff][A-Za-z]")
 _NEARLY_THE_SAME = 0.88
 
