@@ -39,6 +39,7 @@ def test_a_line_that_covers_several_flavours_names_their_family_and_claims_no_ur
         ("FIZZO 2L", ["Fizzo Diet Cherry 2 L", "Fizzo Diet Lime 2 L"], "Fizzo 2 L"),
         ("KRSPO CHIPS", ["Krispo Spicy Chips 66 g", "Krispo Spicy Chips 235 g"], "Krispo Chips"),
         ("DIJON MUSTARD", ["Belmonte Dijon Mustard 250 mL"], "Dijon Mustard"),
+        ("TWIRLO COOKIES", ["Twirlo Double Stuffed Cookies"], "Twirlo Cookies"),
         ("DALEBY YOGURT", ["Daleby 0% Yogurt"], "Daleby Yogurt"),
         ("OEP HOT SALSA", [], "Old El Paso Salsa"),
     ],

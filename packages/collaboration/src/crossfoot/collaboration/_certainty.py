@@ -11,7 +11,7 @@ _CLEAR_LEAD = 2.4
 """How far its score must be ahead of another title that explains the line."""
 _WHOLE_RANGE = 3000
 """A catalogue of this many products is taken for all that a shop sells."""
-_OWN_WORD = 13
+_OWN_WORD = 12
 """The rarity of a word that is as good as a product's name."""
 
 
@@ -25,9 +25,15 @@ def is_singled_out(near: Sequence[Match], absent: float) -> bool:
         return False
     if any(step.kind in (StepKind.BARCODE, StepKind.ITEM_NUMBER) for step in fit.steps):
         return True
-    if rivals := [other.fit for other in others if other.explains]:
-        return not fit.unsupported and fit.score - rivals[0].score >= _CLEAR_LEAD
-    return not fit.unsupported or _is_only_one_sold(fit)
+    rivals = [other.fit for other in others if other.explains]
+    if rivals and fit.score - rivals[0].score < _CLEAR_LEAD:
+        return False
+    listing = fit.title.hit.listing
+    if listing and listing.catalog_size >= _WHOLE_RANGE:
+        # A shop's whole range would list the other brands and varieties, if there were any.
+        return not fit.unsupported or (not rivals and _is_specific(fit))
+    # No list holds every variety's name, so two more words beside a bare brand and kind are one.
+    return not fit.unsupported and (_prints_more_than_kind(fit) or len(fit.title.qualifiers) < 2)
 
 
 def _line_would_say_so(other: Alignment, best: Alignment) -> bool:
@@ -37,15 +43,13 @@ def _line_would_say_so(other: Alignment, best: Alignment) -> bool:
     return other.omits_mark or (is_wholly_printed and is_organic)
 
 
-def _is_only_one_sold(fit: Alignment) -> bool:
-    """A shop's whole range would list the other brands and varieties, if there were any.
-
-    The line must still say more than a brand and a kind, or print a word that few titles hold.
-    """
-    title, listing, printed = fit.title, fit.title.hit.listing, fit.printed
-    if listing is None or listing.catalog_size < _WHOLE_RANGE:
-        return False
+def _is_specific(fit: Alignment) -> bool:
+    """Whether the line prints the kind, and a word that few titles hold or a brand and more."""
     if fit.omits_mark or not fit.prints_kind or len(fit.line.words) < 2:
         return False
-    has_own_word = any(title.rarity[place] >= _OWN_WORD for place in printed)
-    return has_own_word or (0 in printed and bool(printed - title.brand_and_kind))
+    has_own_word = any(fit.title.rarity[place] >= _OWN_WORD for place in fit.printed)
+    return has_own_word or (0 in fit.printed and _prints_more_than_kind(fit))
+
+
+def _prints_more_than_kind(fit: Alignment) -> bool:
+    return bool(fit.printed - fit.title.brand_and_kind - fit.title.size_places)

@@ -139,7 +139,7 @@ def _is_flag(step: Step, fit: Alignment) -> bool:
     text = step.token.text
     if len(text) > 1 or not (step is fit.steps[0] or step is fit.steps[-1]):
         return False
-    taken = fit.printed | {p for start, end, _ in fit.title.sizes for p in range(start, end)}
+    taken = fit.printed | fit.title.size_places
     return not any(
         len(word) == 1 and word.isdigit() == text.isdigit() and place not in taken
         for place, word in enumerate(fit.title.words)

@@ -86,6 +86,19 @@ class Title:
         kind = range(self.kind.start, self.kind.end) if self.kind else ()
         return {*range(self.brand_words), *kind}
 
+    @property
+    def size_places(self) -> set[int]:
+        return {place for start, end, _ in self.sizes for place in range(start, end)}
+
+    @property
+    def qualifiers(self) -> set[int]:
+        """The places of the words that say more than the brand, the kind and the size."""
+        return {
+            place
+            for place, word in enumerate(self.words)
+            if self.prominence[place] > _FILLER and not find_kind([word])
+        } - self.brand_and_kind
+
     @cached_property
     def varieties(self) -> frozenset[int]:
         """The places of the words that name a flavour, a diet or a fat content."""
@@ -135,7 +148,7 @@ class Title:
 
     def _prominence(self, name: str, nouns: Sequence[float]) -> list[float]:
         filler, marked, details = map(word_list, ("filler", "marked", "details"))
-        minor = {*_asides(name), *(p for a, b, _ in self.sizes for p in range(a, b))}
+        minor = {*_asides(name), *self.size_places}
         weights, seen, share, head = [], set(), 1.0, None
         for place, word in enumerate(self.words):
             if word in details and head is not None:
