@@ -23,6 +23,7 @@ REGISTRATION_AT_END = re.compile(
 BRANCH_NUMBER = re.compile(r"\s?#\s?[A-Z]{0,2}-?\d+$")
 _CUT_OFF = re.compile(r"(?:&|\([^()]*)$")
 _SHORT_TAIL = re.compile(r"\(?[^\d()]{1,20}\)|\d{1,3}|&")
+_HANDLE = re.compile(r"@\S")
 _PRICE_AT_END = re.compile(r"\d[.,]\d{2,3}$")
 _NOT_IN_A_NAME = frozenset(
     {Tag.INVOICE, Tag.RECEIPT, Tag.CREDIT, Tag.CONTACT, Tag.REGISTRATION, Tag.TAX_ID, Tag.GREETING}
@@ -62,9 +63,11 @@ def may_be_name(text: str, shown: Languages) -> bool:
     text = BRANCH_NUMBER.sub("", text[: LONGEST_NAME + 1])
     letters = sum(map(str.isalpha, text)) + text.count("&")
     is_wordy = 3 <= letters >= len(text.replace(" ", "")) * 0.5 and len(text) <= LONGEST_NAME
-    if not is_wordy or ":" in text or "@" in text or any(find_domains(text)):
+    if not is_wordy or ":" in text or _HANDLE.search(text):
         return False
     label = read_label(text, shown)
+    if Tag.TRADE not in label.tags and any(find_domains(text)):
+        return False
     if len(label.phrases) > _MOST_WORDS or is_sentence(text, shown):
         return False
     has_digits = any(map(str.isdigit, text))
