@@ -1,4 +1,4 @@
-"""What a model adds as a second witness, on the shortest documents that the rules send to review."""
+"""What a model adds as a second witness, on the shortest documents that rules send to review."""
 
 import argparse
 import os

@@ -81,6 +81,8 @@ def read_mark(mark: str, page: Page, where: Whereabouts) -> Finding[str]:
         return best.disputed(f"the page and the seller's country differ on which {mark} it is")
     if where.is_till or mentioned:
         return local
+    if where.is_only_hinted:
+        return local.disputed("only hints show the seller's country")
     # A buyer who writes "HK$" at home does not take a bare "$" for that.
     alike = (country for country in where.abroad if "$" not in (sign_in(country) or "")[1:])
     abroad = {currency_in(country) for country in alike} - {local.value}
@@ -190,8 +192,10 @@ def _stands_alone(page: Page) -> bool:
 
 def _by_country_alone(where: Whereabouts) -> Finding[str] | None:
     """Cash over a counter is in the local currency, and so is a taxed sale at home."""
-    local = _local(where)
-    if local is None or where.is_till or (where.is_domestic and where.charges_local_tax):
+    if (local := _local(where)) is None:
+        return None
+    is_at_home = where.is_till or (where.is_domestic and where.charges_local_tax)
+    if is_at_home and not where.is_only_hinted:
         return local
     return evolve(local, standing=Standing.DOUBTFUL)
 

@@ -23,6 +23,7 @@ _DECIMALS = re.compile(r"\d([.,])\d\d(\d?)(?![\d%]|[.,]\d| %)")
 _LAST_DECIMALS = re.compile(r"\d[.,]\d\d(\d?)[^\d%\n]{0,5}$", re.MULTILINE)
 _SIGN = re.compile(r"[$£¥￥円元฿₠-₿]|zł")
 _HEADINGS = (Tag.CURRENCY, Tag.COLUMN)
+_CODES = (Tag.NUMBER, Tag.INVOICE, Tag.RECEIPT, Tag.REFERENCE)
 _ALIGNED = 0.01
 _WIDE_GAP = 5
 """In characters."""
@@ -186,6 +187,8 @@ def _marks(text: str, shown: Languages) -> tuple[str, ...]:
     is_a_sum = label.names_a_sum and label.off_topic <= 1 and _DIGIT.search(text)
     is_about_money = not label.off_topic or is_a_sum or not label.tags.isdisjoint(_HEADINGS)
     is_priced = _DECIMALS.search(text)
+    if not is_priced and not label.tags.isdisjoint(_CODES):
+        is_about_money = Tag.CURRENCY in label.tags or label.names_a_sum  # "Invoice no RM2041"
     return tuple(
         mark
         for mark in find_marks(text)

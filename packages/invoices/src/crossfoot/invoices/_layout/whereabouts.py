@@ -7,7 +7,7 @@ from attrs import frozen
 
 from .._records import Clue, score_of
 from .._text.labels import Tag
-from .._text.places import country_clues, leading, usual_rates
+from .._text.places import are_only_hints, country_clues, leading, usual_rates
 from .page import Line, Page, Spot
 
 _LETTERHEAD_LINES = 12
@@ -54,6 +54,12 @@ class Whereabouts:
         clues = self._clues(line.text for line in self._lines if not line.amounts)
         found = {country for country, each in clues.items() if score_of(each) >= _AN_ADDRESS}
         return (found | self._of_buyer) - self.seller
+
+    @property
+    def is_only_hinted(self) -> bool:
+        """Whether the seller's country rests on habits of print, and on no address or name."""
+        clues = [clue for country in self.seller for clue in self.clues.get(country, ())]
+        return bool(clues) and are_only_hints(clues)
 
     @property
     def is_domestic(self) -> bool:

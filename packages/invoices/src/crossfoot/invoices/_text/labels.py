@@ -108,6 +108,10 @@ Languages = frozenset[str] | None
 
 _WORD = re.compile(r"[^\W\d_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_AS_LATIN = str.maketrans(
+    "łŁøØđĐıаеорсухіјѕАВЕКМНОРСТХІЈЅοΑΒΕΖΗΙΚΜΝΟΡΤΥΧ",
+    "lLoOdDiaeopcyxijsABEKMHOPCTXIJSoABEZHIKMNOPTYX",
+)
 _DIGIT_IN_WORD = re.compile(r"[01](?:(?<=[a-z].)(?=[a-z])|(?<=tota1)(?![\d.,]))")
 _FOLDERS = ("labels", "headings")
 _LONGEST_WORD = 40
@@ -141,10 +145,10 @@ _FILLER = frozenset({Tag.FILLER})
 
 
 def fold(text: str) -> str:
-    """Lower case without accents."""
+    """Lower case without accents, and with Latin letters for those that look the same."""
     if text.isascii():
         return text.lower()
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.translate(_AS_LATIN).casefold()))
 
 
 @cache
@@ -175,27 +179,35 @@ def read_label(text: str, /, shown: Languages = None) -> Label:
 
 
 def languages_shown(lines: Iterable[str]) -> frozenset[str]:
-    """English, and each language of which a page has several words, or one long one.
+    """English, and each language of which a page has several words, or one that labels a sum.
 
     So "base" is a tax base on a French page, and part of a pizza on an English one.
     """
     shown = {"en"}
-    keys = set[str]().union(*map(_foreign_phrases, lines))
-    while keys:  # A word that two languages share goes to the one with more words on the page.
-        known = {code: keys & _phrases(code).keys() for code in languages()}
-        letters = {code: sum(len(key) - 1 for key in each) for code, each in known.items()}
+    signs = dict(sorted(pair for line in lines for pair in _foreign_phrases(line)))
+    while signs:  # A word that two languages share goes to the one with more words on the page.
+        known = {code: signs.keys() & _phrases(code).keys() for code in languages()}
+        letters = {code: sum(map(signs.__getitem__, keys)) for code, keys in known.items()}
         if letters[best := max(letters, key=letters.__getitem__)] < _SHOWS:
             break
         shown.add(best)
-        keys -= known[best]
+        signs = {key: count for key, count in signs.items() if key not in known[best]}
     return frozenset(shown)
 
 
 @remembered
-def _foreign_phrases(text: str) -> frozenset[str]:
+def _foreign_phrases(text: str) -> tuple[tuple[str, int], ...]:
+    """The phrases that are not English, each with the letters that it counts for."""
     meanings, english = _vocabulary(None).meanings, _phrases("en")
     keys = _keys(tuple(words_of(text)), None)
-    return frozenset(key for key in keys if key in meanings and key not in english)
+    foreign = [key for key in keys if key in meanings and key not in english]
+    if not foreign:
+        return ()
+    label = read_label(text)
+    times = 1
+    if label.names_a_sum and not label.unknown and any(map(str.isdigit, text)):
+        times = 4 if Tag.TAX in label.tags and "%" in text else 2
+    return tuple((key, (len(key) - 1) * times) for key in foreign)
 
 
 @frozen(kw_only=True)
@@ -227,7 +239,9 @@ def _vocabulary(shown: Languages) -> _Vocabulary:
         for key, tags in _phrases(language).items():
             meanings[key] |= tags
     misreadable = [
-        k for k in sorted(english) if len(k) >= _SHORTEST_MISREAD and meanings[k] & _MISREADABLE
+        k
+        for k in sorted(meanings if shown else english)
+        if len(k) >= _SHORTEST_MISREAD and meanings[k] & _MISREADABLE
     ]
     return _Vocabulary(
         meanings={key: frozenset(tags) for key, tags in meanings.items()},

@@ -27,6 +27,7 @@ _DOMAIN = Clue("its ending on a web address", 2)
 _SIGN = Clue("an abbreviation or a place that is known there", 2)
 _POSTCODE = Clue("its language, with a postcode of its shape", 2)
 _HINT = Clue("a hint that other countries share", 1)
+_AGAINST = Clue("a tax that it does not have", -2)
 _ENOUGH = 2
 _CLEAR_LEAD = 1.5
 """How many times a rival's score rules it out."""
@@ -79,11 +80,14 @@ class Region:
     """For what settles the country unless something contradicts it."""
     hints: Collection[str] = ()
     """For what settles nothing alone."""
+    against: Collection[str] = ()
+    """For the taxes of the countries that its hints also fit."""
     languages: str = ""
     postcode: str = ""
     """A shape that others share, so it counts only on a page in one of `languages`."""
     tax_rates: str = ""
     """In percent, with those of recent years."""
+    has_no_sales_tax: bool = False
     writes_dates_both_ways: bool = False
     exempts_groceries: bool = False
     """Then a till's tax is often less than its rate of the whole basket."""
@@ -118,6 +122,10 @@ def leading(clues: dict[str, list[Clue]]) -> set[str]:
     scores = {country: score_of(found) for country, found in clues.items()}
     top = max(scores.values(), default=0)
     return {c for c, score in scores.items() if top >= _ENOUGH and score * _CLEAR_LEAD > top}
+
+
+def are_only_hints(clues: Iterable[Clue]) -> bool:
+    return all(clue in (_HINT, _AGAINST) for clue in clues)
 
 
 def country_clues(
@@ -202,9 +210,10 @@ def _index() -> _Index:
         own = [(_TAX_PREFIX, region.tax_prefix), (_DOMAIN, region.domain)]
         codes |= {code: country for code in (*own, *((_PHONE, p) for p in phones)) if code[1]}
         shapes = {_PROOF: region.proofs, _SIGN: region.signs, _HINT: region.hints}
+        shapes |= {_AGAINST: region.against, _POSTCODE: [region.postcode]}
         patterns += [
             (re.compile(shape, re.MULTILINE), country, clue)
-            for clue, listed in (shapes | {_POSTCODE: [region.postcode]}).items()
+            for clue, listed in shapes.items()
             for shape in listed
             if shape
         ]

@@ -17,6 +17,8 @@ _COUNT = re.compile(r"\b\d{1,3} ?[^\W\d_]+(?:\(s\))?|\([^\W\d_]+ [\d.]+\)")
 _LONGEST_LABEL = 120
 _LONGEST_RUN = 24
 _MOST_AMOUNTS = 8
+_MOST_STRANGE_WORDS = 6
+"""With more it is a sentence, and no label."""
 _LARGEST_WHOLE_ROUNDING = 1000
 """In a currency without cents."""
 _WHOLE = (Tag.TOTAL, Tag.GRAND, Tag.DUE, Tag.SUBTOTAL, Tag.AMOUNT, Tag.GROSS)
@@ -73,7 +75,7 @@ def roles_of(label: Label) -> tuple[Role, ...]:
     for tag, role in _ADJUSTMENTS:
         if tag in tags and at(tag) < at(Tag.TAX):
             if whole < at(Tag.EXCLUDING) < at(tag):
-                return (Role.SUBTOTAL,)
+                return (Role.SUBTOTAL, Role.TOTAL) if role is Role.TIP else (Role.SUBTOTAL,)
             if whole < at(Tag.INCLUDING) < at(tag):
                 return (Role.SUBTOTAL, Role.TOTAL)
             return (role,)
@@ -136,7 +138,7 @@ def find_figures(page: Page, decimals: int, *, skip: frozenset[int] = frozenset(
         for label, amount, index, rates in found:
             minor = minor_of(amount, decimals)
             roles = roles_of(label)
-            if minor is None:
+            if minor is None or label.unknown > _MOST_STRANGE_WORDS:
                 continue
             if roles == (Role.ROUNDING,) and abs(amount.value) >= (
                 1 if amount.point else _LARGEST_WHOLE_ROUNDING

@@ -7,12 +7,15 @@ from attrs import evolve
 from .._layout.page import Line, Page
 from .._records import Clue, Finding, Source, Standing
 from .._text.labels import Tag
-from .figures import Role
+from .._text.places import region_of, usual_rates
+from .figures import Figure, Role, minor_of
 from .split import Split
 from .sums import MOST_TRIED, Sums
 from .tax_table import TOLERANCE, rate_fits
 
 _IDENTIFIER = re.compile(r"\d{4}")
+_SERVICE_RATES = {1000, 1200, 1500}
+"""An unknown word with one of these may be a service charge as well as a tax."""
 _EXPLAINS_A_RATE = (Tag.DISCOUNT, Tag.CHARGE, Tag.TIP, Tag.ASIDE)
 
 
@@ -20,17 +23,9 @@ def split_without_tax(page: Page, sums: Sums, total: int) -> Split:
     """A tax of 0 needs evidence too, since a line about tax may be illegible or in odd words."""
     about_tax = [line for line in page.lines if Tag.TAX in line.label.tags]
     starts = sums.of(Role.SUBTOTAL, Role.NET)[-MOST_TRIED:]
-    for start in reversed(starts if about_tax else ()):
-        vat = total - start.minor
-        for rate in sums.rates:
-            if rate and abs(vat) > TOLERANCE and rate_fits(start.minor, vat, rate):
-                clues = (Clue("the rate of the net sum makes up the total", 1),)
-                return Split(
-                    net=start.finding(),
-                    vat=Finding(value=vat, source=Source.ARITHMETIC, clues=clues),
-                    rate=Finding(value=rate, clues=clues),
-                    rate_holds=True,
-                )
+    for start in reversed(starts):
+        if split := _from_difference(page, sums, start, total):
+            return split
     rates = list(dict.fromkeys(rate for line in about_tax for rate in line.rates))
     if any(rates):
         is_included = any(line.rates and Tag.INCLUDING in line.label.tags for line in about_tax)
@@ -53,6 +48,9 @@ def split_without_tax(page: Page, sums: Sums, total: int) -> Split:
     if any(not line.label.tags.isdisjoint((Tag.INCLUDING, Tag.CONTAINS)) for line in about_tax):
         return Split()
     may_hide_tax = any(map(_may_be_about_tax, page.lines[sums.first_sum :]))
+    seller = sums.where.seller if not reached and not may_hide_tax else ()
+    if seller and all(region_of(country).has_no_sales_tax for country in seller):
+        return untaxed(net, "the seller's country has no tax on sales")
     if reached:
         split = untaxed(net, "the subtotal leads to the total, with no tax", adds_up=True)
         return _assumed(split) if may_hide_tax else split
@@ -85,6 +83,31 @@ def untaxed(net: Finding[int], why: str, *, adds_up: bool = False) -> Split:
     return Split(
         net=evolve(net, clues=clues), vat=zero, rate=zero, adds_up=adds_up, rate_holds=True
     )
+
+
+def _from_difference(page: Page, sums: Sums, net: Figure, total: int) -> Split | None:
+    """The tax as what a total adds to a net sum, where the tax's amount or label is illegible."""
+    vat = total - net.minor
+    rated = [line for line in page.lines if line.rates] if abs(vat) > TOLERANCE else []
+    for line in rated[-MOST_TRIED:]:
+        is_tax, rate = Tag.TAX in line.label.tags, line.rates[0]
+        if not is_tax and not line.label.tags.isdisjoint(_EXPLAINS_A_RATE):
+            continue
+        printed = [minor_of(amount, sums.decimals) or 0 for amount in line.amounts]
+        bases = [net.minor, *(printed if vat in printed else ())]
+        if not rate or not any(rate_fits(base, vat, rate) for base in bases):
+            continue
+        if is_tax or (vat in printed and rate in usual_rates(sums.where.seller) - _SERVICE_RATES):
+            clues = (Clue("the rate makes up the difference to the total", 1),)
+            source = Source.DOCUMENT if vat in printed else Source.ARITHMETIC
+            return Split(
+                net=net.finding(),
+                vat=Finding(value=vat, source=source, line=line.index, clues=clues),
+                rate=Finding(value=rate, line=line.index, clues=clues),
+                adds_up=vat in printed,
+                rate_holds=True,
+            )
+    return None
 
 
 def _assumed(split: Split) -> Split:

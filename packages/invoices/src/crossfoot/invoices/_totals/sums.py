@@ -48,6 +48,7 @@ class Sums:
     """The priced lines above the first total."""
     first_sum: int
     """The line of the first total or subtotal."""
+    decimals: int
     where: Whereabouts
 
     def of(self, *roles: Role) -> list[Figure]:
@@ -103,6 +104,7 @@ def find_sums(page: Page, currency: str | None, decimals: int, where: Whereabout
         payments=_payments(by_role),
         items=items,
         first_sum=first_sum,
+        decimals=decimals,
         where=where,
         adjustments=_combinations([step for step in steps if step]),
         # Tills disagree about the sign of a rounding.

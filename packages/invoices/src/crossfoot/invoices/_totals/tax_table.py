@@ -68,11 +68,17 @@ def find_tax_tables(page: Page, decimals: int, page_rates: list[int]) -> list[li
         ):
             follows = tables and line.index - tables[-1][-1].line <= _HEADING_REACH
             if follows and not tables[-1][-1].is_sum:
-                tables[-1].append(row)
+                tables[-1].append(evolve(row, is_sum=row.is_sum or _sums_up(row, tables[-1], line)))
             else:
                 tables.append([row])
             reach = line.index + 2
     return tables
+
+
+def _sums_up(row: TaxRow, rows: list[TaxRow], line: Line) -> bool:
+    """Whether a row with no rate of its own is the sum of those above it."""
+    is_sum = row.tax == sum(r.tax for r in rows) and row.base == sum(r.base or 0 for r in rows)
+    return is_sum and not line.rates
 
 
 def _proves_itself(row: TaxRow, line: Line) -> bool:

@@ -213,6 +213,8 @@ def _has_rival(sums: Sums, best: _Candidate) -> bool:
         if not figure.clear or value in befores or (figure.role is Role.DUE and value in rests):
             continue
         if figure.role is Role.DUE and figure.line > line and value:
+            if _PAID in best.clues and split.adds_up and sums.where.is_till:
+                continue  # What is left on a gift card, or the change.
             if not any(value == total + step for step in (*sums.roundings, *sums.tips)):
                 return True
             continue
