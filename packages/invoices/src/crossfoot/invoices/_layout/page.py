@@ -21,6 +21,7 @@ _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[.,]\d{3})+(?![\d%]|[.,]\d| 
 _RAISED_CENTS = re.compile(r"\d[.,]?[⁰¹²³⁴-⁹]{2}")
 _DECIMALS = re.compile(r"\d([.,])\d\d(\d?)(?![\d%]|[.,]\d| %)")
 _LAST_DECIMALS = re.compile(r"\d[.,]\d\d(\d?)[^\d%\n]{0,5}$", re.MULTILINE)
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
 _SIGN = re.compile(r"[$£¥￥円元฿₠-₿]|zł")
 _HEADINGS = (Tag.CURRENCY, Tag.COLUMN)
 _CODES = (Tag.NUMBER, Tag.INVOICE, Tag.RECEIPT, Tag.REFERENCE)
@@ -135,8 +136,8 @@ def read_page(document: DocumentText) -> Page:
     rows = [row for row in document.rows if row.cells]
     texts = [row.text for row in rows]
     text = "\n".join(texts)
-    if not unicodedata.is_normalized("NFC", text):
-        return read_page(evolve(document, rows=tuple(map(_composed, rows))))
+    if not text.isascii() and _plain(text) != text:
+        return read_page(evolve(document, rows=tuple(map(_plain_row, rows))))
     shown = languages_shown(texts)
     marks = [mark for printed in texts for mark in _marks(printed, shown)]
     usual = Counter(marks).most_common(1)
@@ -228,10 +229,13 @@ def with_three_places(page: Page, point: str) -> Page:
     return evolve(page, lines=lines)
 
 
-def _composed(row: Row) -> Row:
-    """The row with each accent as part of its letter, which some systems store apart."""
-    cells = (evolve(cell, text=unicodedata.normalize("NFC", cell.text)) for cell in row.cells)
-    return evolve(row, cells=tuple(cells))
+def _plain(text: str) -> str:
+    """With one kind of space, and with accents joined to their letters."""
+    return _ODD_SPACE.sub(" ", unicodedata.normalize("NFC", text))
+
+
+def _plain_row(row: Row) -> Row:
+    return evolve(row, cells=tuple(evolve(cell, text=_plain(cell.text)) for cell in row.cells))
 
 
 def _decimal_mark(text: str) -> str | None:
