@@ -60,9 +60,7 @@ REWRITES = {
 
 def plain(invoice):
     """The values, without the rewrites that a name or a number keeps as they are printed."""
-    back = str.maketrans(
-        {twin: letter for letter, twin in LOOK_ALIKES.items()} | dict.fromkeys("‐‑–−", "-")
-    )
+    back = str.maketrans(dict.fromkeys("‐‑–−", "-"))
     return {
         name: " ".join(value.translate(back).upper().split()) if isinstance(value, str) else value
         for name, value in invoice.values().items()

@@ -73,13 +73,16 @@ def read_by_rules(page: Page, hints: Hints) -> Evidence:
         Reason.UNSUPPORTED_DOCUMENT: kind is Kind.NOT_A_BILL,
         Reason.UNREADABLE_SCRIPT: page.illegible,
     }
+    vendor = known.name if known else seller.name if seller else None
+    if vendor and vendor.line in page.disguised:
+        vendor = vendor.disputed("some of its letters only look Latin")
+    if currency and issue_date:
+        currency = in_use_on(currency, issue_date.value, where)
     invoice = Invoice(
-        vendor=known.name if known else seller.name if seller else None,
+        vendor=vendor,
         invoice_number=find_number(page, is_receipt=is_receipt, is_till=is_till),
         issue_date=issue_date,
-        currency=in_use_on(currency, issue_date.value, where)
-        if currency and issue_date
-        else currency,
+        currency=currency,
         total_minor=money.total,
         net_minor=split.net,
         vat_minor=split.vat,

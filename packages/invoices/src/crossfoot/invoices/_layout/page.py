@@ -1,7 +1,6 @@
 """A document's rows, each parsed once, and the way from a cell to its neighbours."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from .._text.amounts import Amount, find_amounts, find_rates
 from .._text.labels import Label, Languages, Tag, languages_shown, read_label
 from .._text.memo import remembered
 from .._text.money import currencies_of, decimals_of, find_marks, is_wordlike
+from .._text.spelling import as_latin, has_look_alikes, plain
 
 _DIGIT = re.compile(r"\d")
 _MAY_BE_MONEY = re.compile(r"[.,'’:．，٫] ?[\d–-]|\d[⁰¹²³⁴-⁹]")
@@ -21,7 +21,6 @@ _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[.,]\d{3})+(?![\d%]|[.,]\d| 
 _RAISED_CENTS = re.compile(r"\d[.,]?[⁰¹²³⁴-⁹]{2}")
 _DECIMALS = re.compile(r"\d([.,])\d\d(\d?)(?![\d%]|[.,]\d| %)")
 _LAST_DECIMALS = re.compile(r"\d[.,]\d\d(\d?)[^\d%\n]{0,5}$", re.MULTILINE)
-_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
 _SIGN = re.compile(r"[$£¥￥円元฿₠-₿]|zł")
 _HEADINGS = (Tag.CURRENCY, Tag.COLUMN)
 _CODES = (Tag.NUMBER, Tag.INVOICE, Tag.RECEIPT, Tag.REFERENCE)
@@ -79,6 +78,8 @@ class Page:
     stamps: tuple[str, ...] = ()
     """The words across it, such as "DRAFT", which stand in no row."""
     illegible: bool = False
+    disguised: frozenset[int] = frozenset()
+    """The lines that had Greek or Cyrillic letters in the place of Latin ones."""
 
     @property
     def is_ocr(self) -> bool:
@@ -133,11 +134,9 @@ class Page:
 
 
 def read_page(document: DocumentText) -> Page:
-    rows = [row for row in document.rows if row.cells]
+    rows, disguised = _respelled([row for row in document.rows if row.cells])
     texts = [row.text for row in rows]
     text = "\n".join(texts)
-    if not text.isascii() and _plain(text) != text:
-        return read_page(evolve(document, rows=tuple(map(_plain_row, rows))))
     shown = languages_shown(texts)
     marks = [mark for printed in texts for mark in _marks(printed, shown)]
     usual = Counter(marks).most_common(1)
@@ -161,6 +160,7 @@ def read_page(document: DocumentText) -> Page:
         languages=shown,
         stamps=document.stamps,
         illegible=document.illegible,
+        disguised=disguised,
     )
 
 
@@ -229,13 +229,25 @@ def with_three_places(page: Page, point: str) -> Page:
     return evolve(page, lines=lines)
 
 
-def _plain(text: str) -> str:
-    """With one kind of space, and with accents joined to their letters."""
-    return _ODD_SPACE.sub(" ", unicodedata.normalize("NFC", text))
+def _respelled(rows: list[Row]) -> tuple[list[Row], frozenset[int]]:
+    """The rows in their plain spelling, and which of them had letters that only look Latin."""
+    texts = [row.text for row in rows]
+    if all(map(str.isascii, texts)):
+        return rows, frozenset()
+    is_disguised = has_look_alikes("".join(texts))
+    disguised = frozenset(
+        n for n, text in enumerate(texts) if is_disguised and has_look_alikes(text)
+    )
 
+    def respelled(row: Row) -> Row:
+        texts = (as_latin(cell.text) if is_disguised else cell.text for cell in row.cells)
+        cells = (evolve(c, text=plain(text)) for c, text in zip(row.cells, texts, strict=True))
+        return evolve(row, cells=tuple(cells))
 
-def _plain_row(row: Row) -> Row:
-    return evolve(row, cells=tuple(evolve(cell, text=_plain(cell.text)) for cell in row.cells))
+    return [
+        respelled(row) if n in disguised or plain(text) != text else row
+        for n, (row, text) in enumerate(zip(rows, texts, strict=True))
+    ], disguised
 
 
 def _decimal_mark(text: str) -> str | None:

@@ -108,10 +108,7 @@ Languages = frozenset[str] | None
 
 _WORD = re.compile(r"[^\W\d_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_AS_LATIN = str.maketrans(
-    "łŁøØđĐıаеорсухіјѕАВЕКМНОРСТХІЈЅοΑΒΕΖΗΙΚΜΝΟΡΤΥΧ",
-    "lLoOdDiaeopcyxijsABEKMHOPCTXIJSoABEZHIKMNOPTYX",
-)
+_STROKED = str.maketrans("łøđı", "lodi")
 _DIGIT_IN_WORD = re.compile(r"[01](?:(?<=[a-z].)(?=[a-z])|(?<=tota1)(?![\d.,]))")
 _FOLDERS = ("labels", "headings")
 _LONGEST_WORD = 40
@@ -145,10 +142,10 @@ _FILLER = frozenset({Tag.FILLER})
 
 
 def fold(text: str) -> str:
-    """Lower case without accents, and with Latin letters for those that look the same."""
+    """Lower case without accents."""
     if text.isascii():
         return text.lower()
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.translate(_AS_LATIN).casefold()))
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold().translate(_STROKED)))
 
 
 @cache

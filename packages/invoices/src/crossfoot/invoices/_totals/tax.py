@@ -209,7 +209,7 @@ def _is_partly_taxed(sums: Sums, parts: Sequence[TaxRow], net: int) -> bool:
     if not all(row.rate and 0 <= row.tax * 10_000 < net * row.rate for row in parts):
         return False
     goods = (line for line in sums.items if line.label.unknown or not line.label.names_a_sum)
-    flags = {line.text[line.amounts[-1].end :].strip(" -") for line in goods}
+    flags = {"".join(filter(str.isalnum, line.text[line.amounts[-1].end :])) for line in goods}
     return (
         len(flags) > 1
         or any(region_of(country).exempts_groceries for country in where.seller)

@@ -19,18 +19,12 @@ _LABELS = {
     Role.DUE: Clue("labelled as the sum to pay", 3),
 }
 _MAY_BE_LABELLED = Clue("its label may mean the total", 1.5)
-_OTHER_LABEL = Clue("labelled as a payment or a subtotal", 1)
-_REPEATED = Clue("printed again on another labelled line", 0.5)
 _PAID = Clue("the payment comes to it", 3)
-_PAID_NEARLY = Clue("the payment comes to it, with a tip or a rounding", 2)
-_ONLY_PAID = Clue("it is what was paid", 1.5)
+_ONLY_PAID = Clue("it is what was paid", 1)
 _CARRIED = Clue("the subtotal and the lines under it come to it", 2)
 _SUPERSEDED = Clue("a rounding, a tip or a discount leads from it to a later total", -3.5)
 _ONE_SECTION = Clue("it and another total make a later one", -4)
-_TAX_AGREES = Clue("the net sum and the tax agree with it", 3)
-_RATE_AGREES = Clue("the tax in it fits the rate", 1.5)
-_TO_THE_CENT = Clue("the parts make it exactly", 1.5)
-_SUBTOTAL_AGREES = Clue("the subtotal leads to it, with no tax", 2.25)
+_TAX_AGREES = Clue("the net sum and the tax agree with it", 4)
 
 _SMALLEST_COINS = (5, 10)
 _MOST_TRIED = 4
@@ -50,7 +44,7 @@ class _Candidate:
 
     @property
     def is_paid(self) -> bool:
-        return any(clue in self.clues for clue in (_PAID, _PAID_NEARLY, _ONLY_PAID))
+        return any(clue in self.clues for clue in (_PAID, _ONLY_PAID))
 
     @property
     def rank(self) -> tuple[bool, float, int]:
@@ -62,11 +56,10 @@ class _Candidate:
 def find_total(page: Page, sums: Sums) -> tuple[Finding[int] | None, Split]:
     candidates = sorted(_candidates(sums), key=lambda c: c.rank[:2], reverse=True)[:_MOST_TRIED]
     if not candidates:
-        return None, without_total(sums)
+        return _largest(sums), without_total(sums)
     best = _with_split(page, sums, candidates[0])
-    most_gained = score_of((_TAX_AGREES, _RATE_AGREES, _TO_THE_CENT))
     for candidate in candidates[1:]:
-        if score_of(candidate.clues) + most_gained >= score_of(best.clues):
+        if score_of(candidate.clues) + _TAX_AGREES.weight >= score_of(best.clues):
             best = max(best, _with_split(page, sums, candidate), key=lambda c: c.rank)
     shown = best.labelled or best.figures
     finding = Finding(
@@ -81,6 +74,14 @@ def find_total(page: Page, sums: Sums) -> tuple[Finding[int] | None, Split]:
     elif _payment_objects(sums, best):
         finding = finding.disputed("another sum was paid")
     return finding, best.split
+
+
+def _largest(sums: Sums) -> Finding[int] | None:
+    """The best guess where nothing is labelled as a total, as on a ticket with one price."""
+    if (largest := max(sums.printed, default=0)) <= 0:
+        return None
+    clues = (Clue("the largest amount on the page", 1),)
+    return Finding(value=largest, source=Source.ASSUMED, standing=Standing.DOUBTFUL, clues=clues)
 
 
 def _candidates(sums: Sums) -> Iterator[_Candidate]:
@@ -118,10 +119,6 @@ def _label_clues(figures: list[Figure]) -> Iterator[Clue]:
         yield max(clear, key=lambda clue: clue.weight)
     elif any(figure.role in TOTALS for figure in figures):
         yield _MAY_BE_LABELLED
-    elif any(figure.clear and figure.role is not Role.CASH for figure in figures):
-        yield _OTHER_LABEL
-    if len({figure.line for figure in figures if figure.role is not Role.CASH}) > 1:
-        yield _REPEATED
 
 
 def _payment_clues(sums: Sums, total: int, figures: list[Figure]) -> Iterator[Clue]:
@@ -133,7 +130,7 @@ def _payment_clues(sums: Sums, total: int, figures: list[Figure]) -> Iterator[Cl
     if not any(figure.role in (*TOTALS, Role.SUBTOTAL) for figure in figures):
         yield _ONLY_PAID  # Its payment is not also a second clue.
     else:
-        yield _PAID if total in sums.payments else _PAID_NEARLY
+        yield _PAID
 
 
 def _objections(sums: Sums, minor: int, last_lines: dict[int, int]) -> Iterator[Clue]:
@@ -155,14 +152,8 @@ def _objections(sums: Sums, minor: int, last_lines: dict[int, int]) -> Iterator[
 
 def _with_split(page: Page, sums: Sums, candidate: _Candidate) -> _Candidate:
     split = split_total(page, sums, candidate.minor)
-    checks = {
-        _TAX_AGREES: split.is_taxed and split.confirmed,
-        _RATE_AGREES: split.is_taxed and split.rate_holds,
-        _TO_THE_CENT: split.is_taxed and split.adds_up and split.is_exact,
-        _SUBTOTAL_AGREES: not split.is_taxed and split.adds_up and bool(candidate.labelled),
-    }
-    passed = (clue for clue, holds in checks.items() if holds)
-    return evolve(candidate, split=split, clues=(*candidate.clues, *passed))
+    agrees = split.is_taxed and split.confirmed and (split.rate_holds or not split.rate)
+    return evolve(candidate, split=split, clues=candidate.clues + (_TAX_AGREES,) * agrees)
 
 
 def _standing(page: Page, sums: Sums, best: _Candidate) -> Standing:
