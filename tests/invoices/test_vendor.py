@@ -209,7 +209,9 @@ def test_a_mended_name_goes_to_review(read, printed):
     ("name", "confidence"), [("Elm Tools", 0.9), ("Elm T~ols", 1), ("\u0415lm", 1)]
 )
 def test_a_blurred_or_garbled_name_goes_to_review(name, confidence):
-    assert vendor_in(scan(f"{name}\n{ADDRESS}\n{BODY}", confidence)) == (name, False)
+    as_it_looks = name.replace("\u0415", "E")
+
+    assert vendor_in(scan(f"{name}\n{ADDRESS}\n{BODY}", confidence)) == (as_it_looks, False)
 
 
 def test_an_item_at_the_top_of_a_torn_receipt_is_no_vendor():

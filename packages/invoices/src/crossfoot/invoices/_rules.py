@@ -12,7 +12,7 @@ from ._layout.kind import Kind, find_kind, is_till_receipt
 from ._layout.page import Page
 from ._layout.parties import Parties, find_parties
 from ._layout.whereabouts import Whereabouts
-from ._records import Invoice, Reason
+from ._records import Finding, Invoice, Reason
 from ._text.places import DateOrder
 from ._totals.reckoning import read_money
 from ._totals.split import Split
@@ -74,13 +74,12 @@ def read_by_rules(page: Page, hints: Hints) -> Evidence:
         Reason.UNREADABLE_SCRIPT: page.illegible,
     }
     vendor = known.name if known else seller.name if seller else None
-    if vendor and vendor.line in page.disguised:
-        vendor = vendor.disputed("some of its letters only look Latin")
+    number = find_number(page, is_receipt=is_receipt, is_till=is_till)
     if currency and issue_date:
         currency = in_use_on(currency, issue_date.value, where)
     invoice = Invoice(
-        vendor=vendor,
-        invoice_number=find_number(page, is_receipt=is_receipt, is_till=is_till),
+        vendor=_as_it_looks(vendor, page),
+        invoice_number=number if is_till else _as_it_looks(number, page),
         issue_date=issue_date,
         currency=currency,
         total_minor=money.total,
@@ -99,4 +98,12 @@ def read_by_rules(page: Page, hints: Hints) -> Evidence:
         where=where,
         sums=money.sums,
         seller=seller,
+    )
+
+
+def _as_it_looks(found: Finding[str] | None, page: Page) -> Finding[str] | None:
+    """Text is never changed silently, so one that was respelled goes to a person."""
+    is_respelled = found and found.line in page.disguised
+    return (
+        found.disputed("some of its letters only look Latin") if found and is_respelled else found
     )

@@ -16,6 +16,7 @@ _BILLS = (Tag.INVOICE, Tag.RECEIPT)
 _PAYMENTS = (Tag.DUE, Tag.PAID, Tag.CASH, Tag.CARD)
 _CITES = re.compile(r"[\d#№]|:$")
 _TIME = re.compile(r"(?<![\d:.-])[012]?\d ?: ?[0-5]\d(?![\d.,-])")
+_TWO_CAPITALISED_WORDS = re.compile(r"\W*[A-Z]\w+ [A-Z]")
 _MOST_STRANGE_WORDS = 2
 _SHORTEST_ADDRESS = 3
 """In cells, with its heading."""
@@ -145,13 +146,13 @@ def _is_void(page: Page, is_till: bool) -> bool:
     lines = [line for line in page.lines if Tag.VOID in line.label.tags and not line.amounts]
     head = len(_head(page)) if lines else 0
     return any(
-        _voids(page.label(spot), is_in_head=line.index < head, is_till=is_till)
+        _voids(page.cell(spot), page.label(spot), is_in_head=line.index < head, is_till=is_till)
         for line in lines
         for spot in page.spots(line)
     )
 
 
-def _voids(label: Label, *, is_in_head: bool, is_till: bool) -> bool:
+def _voids(text: str, label: Label, *, is_in_head: bool, is_till: bool) -> bool:
     at = label.position(Tag.VOID)
     if Tag.VOID not in label.tags or any(Tag.CONDITION in p for p in label.phrases[: at + 2]):
         return False
@@ -159,6 +160,13 @@ def _voids(label: Label, *, is_in_head: bool, is_till: bool) -> bool:
     if is_till:  # Among its items, "VOID" takes back only one of them.
         return not label.off_topic and (is_in_head or names_this)
     opens = all(Tag.FILLER in phrase for phrase in label.phrases[:at])
+    if (
+        at == 0
+        and _TWO_CAPITALISED_WORDS.match(text)
+        and label.off_topic
+        and not any(Tag.FILLER in p for p in label.phrases[1:2])
+    ):
+        opens = False  # "Draft House Ltd"
     return not label.off_topic or names_this or (opens and (is_in_head or at > 1))
 
 

@@ -33,6 +33,7 @@ _CLEAR_LEAD = 1.5
 """How many times a rival's score rules it out."""
 
 _PARTS = re.compile(r"[,|·•;()]|\s[-–—]\s|\.\s|\d+|\s\s")
+_DASH = re.compile("[‐‑‒–−]")
 _CALLING_CODE = re.compile(r"\+\s?\(?(\d\d)(\d?)")
 _AREA_CODE = re.compile(
     r"(?<![\d+])(?<!\d\d[ -])([2-9]\d\d)(?: ?\)[ -]{0,2}| ?[-.] ?| )"
@@ -136,7 +137,7 @@ def country_clues(
     others = [detail[:_LONGEST_DETAIL] for detail in islice(elsewhere, _MOST_DETAILS)]
     found: dict[str, list[Clue]] = defaultdict(list)
     named = {pair: None for text in texts for pair in _places_in(text, frozenset(languages))}
-    for country, clue in (*named, *_codes_in("\n".join(texts + others), languages)):
+    for country, clue in (*named, *_codes_in(_DASH.sub("-", "\n".join(texts + others)), languages)):
         if clue is _HINT or clue not in found[country]:
             found[country].append(clue)
     return dict(found)
