@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from crossfoot.core import Cause, ChatReply, InputError, ServiceError
 from crossfoot.offers import Example, Field, FieldType, extract_offers, phone_fields
+from crossfoot.scoring import score_case
 from support.fake_model import FakeModel
 
 PHONES = phone_fields()
@@ -38,6 +39,15 @@ def extract(excerpt, *items, fields=PHONES):
         ("1.299,99 €", 1299.99),
         ("118 000", 118000),
         ("۱۱۸k", 118000),
+        ("1 lakh 12 hazar", 112000),
+        ("1 lac 12 hazar 500", 112500),
+        ("2 hazar 5 sau", 2500),
+        ("dedh lakh", 150000),
+        ("sawa lakh", 125000),
+        ("sawa do lakh", 225000),
+        ("paune 2 lac", 175000),
+        ("$.75", 0.75),
+        ("Rs.75", 75),
     ],
 )
 def test_a_printed_number_is_converted_by_code_and_supported(printed, number):
@@ -45,6 +55,8 @@ def test_a_printed_number_is_converted_by_code_and_supported(printed, number):
     assert item.values == {"price": number}
     assert type(item.values["price"]) is type(number)
     assert not item.unsupported
+    if "L" not in str(printed):  # That unit is declared by the field.
+        assert score_case([{"price": (number,)}], [{"price": printed}]).score == 1
 
 
 def test_counting_words_and_declared_units_are_read():
@@ -72,17 +84,8 @@ def test_shorthand_is_exact(hundredths, unit):
         '{"items": ["CANARY"]}',
         '{"items": [], "CANARY": 1}',
         '{"items": [{"CANARY": "x"}]}',
-        '{"items": [{"brand": ["CANARY"]}]}',
-        '{"items": [{"brand": true}]}',
         '{"items": [{"brand": "a", "brand": "b"}]}',
-        '{"items": [{"condition": "CANARY"}]}',
-        '{"items": [{"price": "CANARY"}]}',
-        '{"items": [{"price": "5 gross"}]}',
-        '{"items": [{"price": "110-118k"}]}',
         '{"items": [{"price": NaN}]}',
-        '{"items": [{"price": 1e999}]}',
-        '{"items": [{"quantity": 12.99}]}',
-        '{"items": [{"quantity": true}]}',
         json.dumps({"items": [{}] * 301}),
     ],
 )
@@ -91,6 +94,26 @@ def test_an_invalid_answer_fails_once_and_is_not_quoted(answer):
         extract_offers("x", model=FakeModel(answer), fields=PHONES)
     assert raised.value.cause is Cause.INVALID_OUTPUT
     assert "CANARY" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("brand", ["a"]),
+        ("brand", True),
+        ("condition", "mint"),
+        ("price", "call"),
+        ("price", "5 gross"),
+        ("price", "110-118k"),
+        ("quantity", 12.99),
+        ("quantity", True),
+    ],
+)
+def test_a_bad_value_spoils_only_its_field(name, value):
+    bad, good = extract("a15 red, a25", {"model": "A15", name: value, "x": 1}, {"model": "A25"})
+    assert (bad.values, bad.unsupported) == ({"model": "A15"}, (name,))
+    assert bad.withheld == {name: str(value)}
+    assert good.values == {"model": "A25"}
 
 
 def test_a_cut_off_answer_fails_even_if_it_parses():
@@ -132,6 +155,14 @@ def test_nulls_and_empty_items_are_dropped_and_allowed_values_get_their_spelling
         ("iph 13 128 red", "storage", -128, False),
         ("6/128 m34", "storage", 128, True),
         ("64/128/256gb", "storage", 128, True),
+        ("1 lakh 12 hazar", "price", 100000, False),
+        ("1 lakh 12 hazar", "price", 12000, False),
+        ("1 lakh 500 pcs", "price", 100000, True),
+        ("$.75", "price", 75, False),
+        ("a15 x8", "ram", 8, False),
+        ("AED 3,890 x6", "price", 3890, True),
+        ("295573-001", "model", "295573001", True),
+        ("4/64", "model", "464", False),
         ("全新黑色手机", "colour", "黑色", True),
     ],
 )
@@ -187,4 +218,4 @@ def test_any_answer_gives_a_value_of_the_fields_type_or_a_documented_error(excer
         assert error.cause is Cause.INVALID_OUTPUT
     else:
         types = {"text": (str,), "integer": (int,), "number": (int, float)}[field.type]
-        assert all(type(item.values[field.name]) in types for item in items)
+        assert all(type(one) in types for item in items for one in item.values.values())

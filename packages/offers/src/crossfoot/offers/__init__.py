@@ -1,16 +1,19 @@
 """Extract the items in a supplier's message."""
 
-from ._examples import Example, ExampleBank, independent_teaching
+from ._checking import unsupported_fields
+from ._examples import Example, ExampleBank, Unusable
 from ._extract import extract_offers
 from ._extractor import OfferExtractor, OfferOptions
 from ._fields import Field, FieldType, load_fields, phone_fields
 from ._labels import conform_labels, infer_fields
 from ._prompt import prompt_digest
 from ._records import ExtractedItem, Extraction, Span
-from ._support import unsupported_fields
 from ._teaching import read_teaching
+from ._teaching import independent_teaching
+from ._whatsapp import ChatMessage, read_messages, split_messages
 
 __all__ = [
+    "ChatMessage",
     "Example",
     "ExampleBank",
     "ExtractedItem",
@@ -20,6 +23,7 @@ __all__ = [
     "OfferExtractor",
     "OfferOptions",
     "Span",
+    "Unusable",
     "conform_labels",
     "extract_offers",
     "independent_teaching",
@@ -28,5 +32,7 @@ __all__ = [
     "phone_fields",
     "prompt_digest",
     "read_teaching",
+    "read_messages",
+    "split_messages",
     "unsupported_fields",
 ]

@@ -2,15 +2,21 @@
 
 import json
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
 
 from attrs import field, frozen
 
-from crossfoot.core import FieldValue, ReviewedExcerpt
+from crossfoot.core import MULTIPLIERS, FieldValue, InputError, Label, ReviewedExcerpt
 
-from ._fields import Field
-from ._support import Wording, tokens
+from ._conventions import first_values
+from ._fields import Field, check_fields
+from ._parts import SHORT_ROWS, split_message
+from ._placing import place_items
+from ._rows import read_layout
+from ._teaching import TeachingRow, teaching_rows, wording_key
+from ._wording import Wording, tokens
 
 DEFAULT_COUNT = 2
 DEFAULT_CHARACTERS = 4000
@@ -21,6 +27,17 @@ _MOST_EXAMPLES_FOR_A_WORD = 48
 _SCALE = 100
 _WORTH_OF_A_NEW_WORD, _WORTH_OF_A_REPEAT = 10, 3
 _TAKEN = -1
+_ROWS_OF_A_PART = 4
+_MOST_ITEMS_WHOLE = 12
+
+
+class Unusable(StrEnum):
+    """Why a teaching row gives no example."""
+
+    REPEATED = "repeated"
+    """Another row has the same wording."""
+    TOO_LONG = "too_long"
+    """It is larger than `example_size`, and is no list whose items each have their row."""
 
 
 @frozen(kw_only=True)
@@ -36,48 +53,44 @@ class Example:
         return len(self.excerpt) + len(self.answer)
 
 
-def independent_teaching(
-    teaching: Iterable[ReviewedExcerpt],
-    holdouts: Sequence[ReviewedExcerpt],
-    *,
-    forwarded: bool = True,
-) -> list[ReviewedExcerpt]:
-    """The rows that share neither a conversation nor their wording with any holdout."""
-    conversations = {_conversation_key(row) for row in holdouts} - {""}
-    wordings = {_wording_key(row.text) for row in holdouts}
-    return [
-        row
-        for row in teaching
-        if _conversation_key(row) not in conversations and _wording_key(row.text) not in wordings
-    ]
-
-
 class ExampleBank:
     """Examples indexed by their words. It never changes, so threads may share it."""
 
     def __init__(
         self,
-        rows: Iterable[ReviewedExcerpt],
+        rows: Iterable[TeachingRow],
         fields: Sequence[Field],
         *,
         count: int = DEFAULT_COUNT,
         characters: int = DEFAULT_CHARACTERS,
+        split: bool = True,
     ) -> None:
-        """`count` and `characters` limit what one prompt holds. No example is ever cut."""
+        """`count` and `characters` limit what one prompt holds.
+
+        With `split`, a long list gives an example for every few rows. No other text is ever cut.
+        """
+        check_fields(fields, "The fields")
         self._count, self._characters = count, characters
+        self.usable_rows = 0
+        self.unusable_rows: Counter[Unusable] = Counter()
         distinct: dict[str, Example] = {}
-        for row in sorted(rows, key=lambda row: (len(row.text), row.text, row.id)):
-            example = Example(
-                id=row.id, version=row.version, excerpt=row.text, answer=_answer(row, fields)
-            )
-            if example.size <= characters:
-                distinct.setdefault(_wording_key(row.text), example)
+        for row in sorted(teaching_rows(rows, fields), key=lambda r: (len(r.text), r.text, r.id)):
+            own = [_example(row, row.text, row.items, fields)]
+            if split and (own[0].size > characters or len(row.items) > _MOST_ITEMS_WHOLE):
+                own = list(_in_parts(row, fields)) or own
+            fitting, known = [one for one in own if one.size <= characters], len(distinct)
+            for example in fitting:
+                distinct.setdefault(wording_key(example.excerpt), example)
+            if len(distinct) > known:
+                self.usable_rows += 1
+            else:
+                self.unusable_rows[Unusable.REPEATED if fitting else Unusable.TOO_LONG] += 1
         self.examples = tuple(distinct.values())
 
         terms = [_terms(example.excerpt) for example in self.examples]
         holders: dict[str, list[int]] = defaultdict(list)
-        for position, own in enumerate(terms):
-            for term in own:
+        for position, words in enumerate(terms):
+            for term in words:
                 holders[term].append(position)
         self._terms = [frozenset(own) for own in terms]
         # A long example shares more words by chance, and costs more to read.
@@ -87,20 +100,28 @@ class ExampleBank:
             for term, found in holders.items()
         }
 
-    def choose(self, excerpt: str) -> tuple[Example, ...]:
-        """The examples that between them share most rare words with it, the closest last."""
+    def choose(
+        self, excerpt: str, *, count: int | None = None, beside: Sequence[Example] = ()
+    ) -> tuple[Example, ...]:
+        """The examples that between them share most rare words with it, the closest last.
+
+        `beside` are in the prompt already. They are not chosen again, and take up room.
+        """
+        count = self._count if count is None else count
+        if not isinstance(excerpt, str):
+            raise InputError(f"A message must be text, not {type(excerpt).__name__}.")
         unseen = [term for term in _terms(excerpt) if term in self._index]
         # Short examples stand by, since even an unrelated one shows the conventions.
-        scores = dict.fromkeys(range(min(len(self.examples), 2 * self._count)), 0)
+        scores = dict.fromkeys(range(min(len(self.examples), 2 * count)), 0)
         self._credit(scores, unseen, _WORTH_OF_A_NEW_WORD)
         chosen: list[Example] = []
-        room = self._characters
-        while scores and len(chosen) < self._count:
+        room = self._characters - sum(example.size for example in beside)
+        while scores and len(chosen) < count:
             best = max(scores, key=scores.__getitem__)
             if scores[best] <= _TAKEN:
                 break
             scores[best] = _TAKEN
-            if self.examples[best].size <= room:
+            if self.examples[best].size <= room and self.examples[best] not in beside:
                 chosen.append(self.examples[best])
                 room -= self.examples[best].size
                 shown = self._terms[best]
@@ -128,28 +149,39 @@ def _rarity(term: str, share: float) -> int:
     return rarity // 4 + 1 if term.isdigit() else rarity
 
 
-def _conversation_key(row: ReviewedExcerpt) -> str:
-    return row.conversation.strip().casefold()
+def _in_parts(row: ReviewedExcerpt, fields: Sequence[Field]) -> Iterator[Example]:
+    """None unless each item has its row, since a part would otherwise teach leaving one out."""
+    layout = read_layout(row.text, fields)
+    places = place_items(list(map(first_values, row.items)), layout, layout.rows, fields)
+    if len(row.items) <= SHORT_ROWS or not all(place.rows for place in places):
+        return
+    for part in split_message(layout, _ROWS_OF_A_PART):
+        own = [
+            (label, p) for label, p in zip(row.items, places, strict=True) if p.rows[0] in part.rows
+        ]
+        if own and all(one in part.rows for _, place in own for one in place.rows):
+            yield _example(row, part.text, [label for label, _ in own], fields)
 
 
-def _wording_key(text: str) -> str:
-    """The letters and digits alone, so that a repost with other spacing or emoji is the same."""
-    return "".join(tokens(text)) or "".join(text.split())
+def _example(
+    row: ReviewedExcerpt, text: str, labels: Sequence[Label], fields: Sequence[Field]
+) -> Example:
+    wording = Wording(text) if any(one.numeric for one in fields) else None
+
+    def shown(values: dict[str, FieldValue]) -> dict[str, FieldValue]:
+        return {f.name: _shorthand(wording, f, values[f.name]) for f in fields if f.name in values}
+
+    items = [item for label in labels if (item := shown(first_values(label)))]
+    answer = json.dumps({"items": items}, ensure_ascii=False, separators=(",", ":"))
+    return Example(id=row.id, version=row.version, excerpt=text, answer=answer)
 
 
-def _answer(row: ReviewedExcerpt, fields: Sequence[Field]) -> str:
-    wording = Wording(row.text)
-
-    def shown(label: Mapping[str, Sequence[FieldValue | None]]) -> dict[str, FieldValue]:
-        item: dict[str, FieldValue] = {}
-        for declared in fields:
-            value = next((v for v in label.get(declared.name, ()) if v is not None), None)
-            if declared.numeric and isinstance(value, int | float) and not declared.values:
-                # Models copy better than they multiply.
-                value = wording.shorthand(declared, value) or value
-            if value is not None:
-                item[declared.name] = value
-        return item
-
-    items = [item for label in row.items if (item := shown(label))]
-    return json.dumps({"items": items}, ensure_ascii=False, separators=(",", ":"))
+def _shorthand(wording: Wording | None, one: Field, value: FieldValue) -> FieldValue:
+    """A number as printed with its multiplier, since models copy better than they multiply."""
+    if wording and one.numeric and not one.values:
+        for number in wording.numbers_for(one):
+            word = number.multiplier
+            allowed = word in MULTIPLIERS or word in one.units
+            if number.readings == (value,) and number.numeral[:1].isdigit() and allowed:
+                return f"{number.numeral}{' ' if len(word) > 2 else ''}{word}"
+    return value

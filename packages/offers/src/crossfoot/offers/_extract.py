@@ -1,6 +1,8 @@
-"""One excerpt in, validated items out."""
+"""One message in, checked items out. A long one is asked about in parts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
+
+from attrs import define, field
 
 from crossfoot.core import (
     MAX_EXCERPT_CHARACTERS,
@@ -9,65 +11,194 @@ from crossfoot.core import (
     InputError,
     Model,
     ServiceError,
+    Usage,
     parse_json,
 )
 
+from ._checking import check_answers
+from ._completing import Completion
+from ._conventions import Conventions, declared_conventions
+from ._draft import Draft
 from ._examples import Example
-from ._fields import Field
-from ._prompt import build_request
+from ._fields import Field, field_key
+from ._parts import SHORT_ROWS, Part, halves, part_of, rows_in_a_part, split_message
+from ._prompt import Prompt, build_prompt
 from ._records import ExtractedItem, Extraction
-from ._support import Wording
-from ._values import read_printed, typed_value
+from ._rows import Layout, read_layout
+
+_TOO_LONG = (Cause.OUTPUT_CUT_OFF, Cause.CONTEXT_OVERFLOW)
+_FEWEST_LINES_OF_A_PLAIN_LIST = 12
+_MOST_FAILURES_BEFORE_AN_ANSWER = 3
 
 
 def extract_offers(
     excerpt: str, *, model: Model, fields: Sequence[Field], examples: Sequence[Example] = ()
 ) -> Extraction:
-    """Extract an excerpt's items with exactly one request.
+    """Extract an excerpt's items. An unsupported value is kept, and flagged.
 
-    Raises `ServiceError` when the call fails or its answer breaks the fields' rules, and
-    `InputError` for bad fields or too long an excerpt.
+    Raises `ServiceError` when the call fails or its answer is no list of items, and `InputError`
+    for bad arguments or too long an excerpt. `OfferExtractor` also learns from approved rows.
     """
-    if len(excerpt) > MAX_EXCERPT_CHARACTERS:
-        raise InputError(f"An excerpt may have at most {MAX_EXCERPT_CHARACTERS:,} characters.")
-    reply = model.chat(build_request(excerpt, tuple(fields), examples))
-    if reply.cut_off:
-        raise ServiceError("The model's answer was cut off.", Cause.OUTPUT_CUT_OFF)
-    wording = Wording(excerpt)
-    by_name = {field.name: field for field in fields}
-    items = [_checked(raw, by_name, wording) for raw in _raw_items(reply.text)]
-    return Extraction(items=tuple(item for item in items if item.values), usage=reply.usage)
+    if not isinstance(examples, list | tuple) or not all(isinstance(e, Example) for e in examples):
+        raise InputError("The examples must be those that ExampleBank.choose gives.")
+    prompt = build_prompt(fields)
+    return MessageReading(
+        model=model,
+        prompt=prompt,
+        conventions=declared_conventions(fields),
+        choose=lambda text: examples,
+        part_size=rows_in_a_part(fields, model.limits.output_tokens),
+    ).read(excerpt)
 
 
-def _raw_items(text: str) -> list[object]:
+def layout_of(message: str, conventions: Conventions, *, every_line: bool = False) -> Layout:
+    if not isinstance(message, str):
+        raise InputError(f"A message must be text, not {type(message).__name__}.")
+    if len(message) > MAX_EXCERPT_CHARACTERS:
+        raise InputError(f"A message may have at most {MAX_EXCERPT_CHARACTERS:,} characters.")
+    return read_layout(message, list(conventions.fields.values()), every_line=every_line)
+
+
+@define(kw_only=True)
+class MessageReading:
+    """The requests for one message, and what they have given so far."""
+
+    model: Model
+    prompt: Prompt
+    conventions: Conventions
+    choose: Callable[[str], Sequence[Example]]
+    part_size: int | None
+    """The most rows in a request. With None, any message is one request."""
+    completion: Completion | None = None
+    withhold: bool = False
+
+    _usage: Usage = field(init=False, default=Usage())
+    _sent: list[str] = field(init=False, factory=list)
+    _drafts: list[Draft] = field(init=False, factory=list)
+    _failures: list[tuple[Part, ServiceError]] = field(init=False, factory=list)
+    _answered: bool = field(init=False, default=False)
+
+    def read(self, message: str) -> Extraction:
+        layout = layout_of(message, self.conventions)
+        parts = split_message(layout, self.part_size)
+        if len(parts) == 1:
+            try:
+                self._drafts, parts = self._ask(layout, parts[0]), []
+            except ServiceError as error:
+                layout, parts = self._smaller(layout, error)
+        for part in parts:
+            self._read_part(layout, part, ask_again=True)
+        if not self._answered:
+            raise self._failures[0][1]
+        drafts = list(_in_order(self._drafts)) if parts else self._drafts
+        if self.completion:
+            self.completion.apply(drafts, is_list=len(layout.rows) > 1)
+        items = [draft.finished(self.conventions, withhold=self.withhold) for draft in drafts]
+        return Extraction(
+            items=tuple(items),
+            usage=self._usage,
+            unread=_unread(layout, items, [part for part, _ in self._failures]),
+            examples=tuple(dict.fromkeys(self._sent)),
+            failures=tuple(error.cause for _, error in self._failures),
+        )
+
+    def _smaller(self, layout: Layout, error: ServiceError) -> tuple[Layout, list[Part]]:
+        """Parts for a message that did not fit in one request, unless it is a short one."""
+        if self.part_size is None or error.cause not in _TOO_LONG:
+            raise error
+        if len(layout.rows) <= SHORT_ROWS and len(layout.lines) >= _FEWEST_LINES_OF_A_PLAIN_LIST:
+            layout = layout_of(layout.message, self.conventions, every_line=True)
+        if len(layout.rows) <= SHORT_ROWS:
+            raise error
+        return layout, split_message(layout, min(self.part_size, (len(layout.rows) + 1) // 2))
+
+    def _read_part(self, layout: Layout, part: Part, *, ask_again: bool) -> None:
+        try:
+            drafts = self._ask(layout, part)
+        except ServiceError as error:
+            if error.cause.is_no_answer:
+                raise
+            if error.cause in _TOO_LONG and len(part.rows) > 1:
+                for half in halves(layout, part.rows):
+                    self._read_part(layout, half, ask_again=ask_again)
+                return
+            self._failures.append((part, error))
+            if not self._answered and len(self._failures) >= _MOST_FAILURES_BEFORE_AN_ANSWER:
+                raise
+            return
+        # Asked again, a model may repeat what it has said; only the missed rows are wanted.
+        self._drafts += drafts if ask_again else filter(_is_in_its_row, drafts)
+        taken = {row for draft in drafts for row in draft.place.rows}
+        missed = [row for row in part.rows if row.line.prices and row not in taken]
+        if ask_again and missed and len(part.rows) > 1:
+            whole = len(missed) == len(part.rows)
+            for smaller in halves(layout, missed) if whole else [part_of(layout, missed)]:
+                self._read_part(layout, smaller, ask_again=False)
+
+    def _ask(self, layout: Layout, part: Part) -> list[Draft]:
+        examples = self.choose(part.text)
+        self._sent += [example.id for example in examples]
+        try:
+            reply = self.model.chat(self.prompt.request(part.text, examples))
+        except ServiceError as error:
+            self._usage += Usage(calls=1, seconds=error.seconds)
+            raise
+        self._usage += reply.usage
+        if reply.cut_off:
+            raise ServiceError("The model's answer was cut off.", Cause.OUTPUT_CUT_OFF)
+        answers = _answers(reply.text, list(self.conventions.fields))
+        self._answered = True
+        return check_answers(answers, layout, part.rows, self.conventions)
+
+
+def _answers(text: str, names: Sequence[str]) -> list[dict[str, object]]:
+    """Each item's values under their fields' names. Any other key is passed over."""
     try:
         answer = parse_json(text, "")
     except InputError:
         raise _invalid("it is not JSON") from None
-    match answer:
-        case {"items": list(items), **rest} if not rest and len(items) <= MAX_ITEMS:
-            return items
-    raise _invalid(f"it must be just a list of at most {MAX_ITEMS} items")
-
-
-def _checked(raw: object, fields: Mapping[str, Field], wording: Wording) -> ExtractedItem:
-    if not isinstance(raw, dict) or not raw.keys() <= fields.keys():
-        raise _invalid("an item must be an object of the declared fields")
-    values, unsupported = {}, []
-    for name, given in raw.items():
-        field = fields[name]
-        try:
-            value = typed_value(field, given)
-        except ValueError as problem:
-            raise _invalid(f"the value of '{name}' {problem}") from None
-        if value is None:
-            continue
-        values[name] = value
-        guessed = field.numeric and isinstance(given, str) and len(read_printed(field, given)) > 1
-        if guessed or not wording.supports(field, value):
-            unsupported.append(name)
-    return ExtractedItem(values=values, unsupported=tuple(unsupported))
+    items = answer.get("items") if isinstance(answer, dict) and len(answer) == 1 else None
+    if not isinstance(items, list) or len(items) > MAX_ITEMS:
+        raise _invalid(f"it must be just a list of at most {MAX_ITEMS} items")
+    if not all(isinstance(item, dict) for item in items):
+        raise _invalid("an item must be an object")
+    by_key = {field_key(name): name for name in names}
+    known = [
+        {by_key[k]: item[key] for key in item if (k := field_key(key)) in by_key} for item in items
+    ]
+    if any(items) and not any(known):
+        raise _invalid("it uses none of the fields")
+    return known
 
 
 def _invalid(reason: str) -> ServiceError:
     return ServiceError(f"The model's answer is invalid: {reason}.", Cause.INVALID_OUTPUT)
+
+
+def _is_in_its_row(draft: Draft) -> bool:
+    prices = [price for row in draft.place.rows for price in row.line.prices]
+    return any(price.overlaps(span) for price in prices for span in draft.spans.values())
+
+
+def _in_order(drafts: Sequence[Draft]) -> Iterator[Draft]:
+    """By their rows. An item with no row stays after the one that it followed."""
+    starts, start = [], 0
+    for draft in drafts:
+        start = draft.place.rows[0].line.wording.span.start if draft.place.rows else start
+        starts.append(start)
+    return (drafts[number] for number in sorted(range(len(drafts)), key=starts.__getitem__))
+
+
+def _unread(
+    layout: Layout, items: Sequence[ExtractedItem], failed: Sequence[Part]
+) -> tuple[str, ...]:
+    taken = {at for item in items for s in item.spans.values() for at in range(s.start, s.end)}
+    lost = {row for part in failed for row in part.rows}
+    missed = [
+        row.line.wording.span
+        for row in layout.rows
+        if row in lost or any(taken.isdisjoint(range(p.start, p.end)) for p in row.line.prices)
+    ]
+    lines = {layout.message.rfind("\n", 0, span.start) + 1 for span in missed}
+    text = layout.message + "\n"
+    return tuple(text[start : text.index("\n", start)].strip() for start in sorted(lines))

@@ -29,21 +29,31 @@ class FieldType(StrEnum):
     BOOLEAN = "boolean"
 
 
-@frozen(kw_only=True, cache_hash=True)
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+@frozen(kw_only=True)
 class Field:
     name: str
     type: FieldType = FieldType.TEXT
     values: tuple[FieldValue, ...] = field(default=(), converter=tuple[FieldValue, ...])
     """The only values allowed, if there are any."""
-    hint: str = ""
+    hint: str = field(default="", converter=_one_line)
     units: Mapping[str, float] = field(factory=dict, hash=False)
     """Lower-case words that may follow a number, and what each multiplies it by."""
     spellings: Mapping[str, Sequence[str]] = field(factory=dict, hash=False)
     """For a value, other words in an excerpt that support it."""
+    printed: bool = False
+    """Withhold an unsupported value, while there are too few approved rows to tell."""
 
     @property
     def numeric(self) -> bool:
         return self.type in (FieldType.NUMBER, FieldType.INTEGER)
+
+    def spellings_of(self, value: FieldValue) -> list[str]:
+        key = str(value).casefold()
+        return [p for meant, ps in self.spellings.items() if meant.casefold() == key for p in ps]
 
 
 @frozen(kw_only=True)
@@ -53,6 +63,7 @@ class _Declaration:
     hint: str = ""
     units: dict[str, float] = field(factory=dict)
     spellings: dict[str, list[str]] = field(factory=dict)
+    printed: bool = False
 
 
 _TYPES = {
@@ -153,7 +164,8 @@ def _declared(name: str, table: object, where: str) -> Field:
         name=name.strip(),
         type=kind,
         values=declared.values,
-        hint=" ".join(declared.hint.split()),
+        hint=declared.hint,
         units={fold_text(unit): factor for unit, factor in declared.units.items()},
         spellings=declared.spellings,
+        printed=declared.printed,
     )

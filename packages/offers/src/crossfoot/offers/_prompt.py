@@ -1,42 +1,49 @@
-"""The request for one excerpt. What varies comes last, so a server can reuse the rest."""
+"""The request for one text. What varies comes last, so a server can reuse the rest."""
 
 import json
-from collections.abc import Sequence
-from functools import lru_cache
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
-from string import Template
 from typing import Any
+
+from attrs import frozen
 
 from crossfoot.core import MULTIPLIERS, ChatRequest, Message, Sampling, digest, read_text
 
 from ._examples import Example
 from ._fields import Field, FieldType, check_fields
 
-
-def build_request(
-    excerpt: str, fields: tuple[Field, ...], examples: Sequence[Example]
-) -> ChatRequest:
-    instructions, schema = _stable_part(fields)
-    messages = [instructions]
-    for example in examples:
-        messages.append(Message(role="user", content=example.excerpt))
-        messages.append(Message(role="assistant", content=example.answer))
-    messages.append(Message(role="user", content=excerpt))
-    return ChatRequest(messages=tuple(messages), schema=schema)
+_FIELDS_MARK = re.compile(r"\$fields\b|\$\{fields\}")
 
 
-def prompt_digest(fields: Sequence[Field]) -> str:
-    """Identifies all that both arms send, other than the excerpt and the examples."""
-    instructions, schema = _stable_part(tuple(fields))
-    return digest([instructions.content, json.dumps(schema), Sampling()])
+@frozen(kw_only=True)
+class Prompt:
+    """All that a request holds other than its examples and its text."""
+
+    instructions: str
+    schema: Mapping[str, Any]
+
+    @property
+    def digest(self) -> str:
+        return digest([self.instructions, json.dumps(self.schema), Sampling()])
+
+    def request(self, text: str, examples: Sequence[Example]) -> ChatRequest:
+        messages = [Message(role="system", content=self.instructions)]
+        for example in examples:
+            messages.append(Message(role="user", content=example.excerpt))
+            messages.append(Message(role="assistant", content=example.answer))
+        messages.append(Message(role="user", content=text))
+        return ChatRequest(messages=tuple(messages), schema=self.schema)
 
 
-@lru_cache(maxsize=32)
-def _stable_part(fields: tuple[Field, ...]) -> tuple[Message, dict[str, Any]]:
+def build_prompt(fields: Sequence[Field], text: str | None = None) -> Prompt:
+    """`text` replaces the bundled instructions. The fields go at its `$fields`, or after it."""
     check_fields(fields, "The fields")
-    text = Template(read_text(Path(__file__).with_name("data") / "prompt.txt")).substitute(
-        fields="\n".join(map(_described, fields)),
-    )
+    text = _bundled() if text is None else text
+    if not _FIELDS_MARK.search(text):
+        text = f"{text.rstrip()}\nThe fields are:\n$fields"
+    described = "\n".join(map(_described, fields))
     item = {
         "type": "object",
         "properties": {field.name: _value_schema(field) for field in fields},
@@ -48,7 +55,17 @@ def _stable_part(fields: tuple[Field, ...]) -> tuple[Message, dict[str, Any]]:
         "required": ["items"],
         "additionalProperties": False,
     }
-    return Message(role="system", content=text.strip()), schema
+    return Prompt(instructions=_FIELDS_MARK.sub(lambda _: described, text).strip(), schema=schema)
+
+
+def prompt_digest(fields: Sequence[Field]) -> str:
+    """Identifies all that `extract_offers` sends, other than the excerpt and the examples."""
+    return build_prompt(fields).digest
+
+
+@cache
+def _bundled() -> str:
+    return read_text(Path(__file__).with_name("data") / "prompt.txt")
 
 
 def _described(field: Field) -> str:

@@ -12,17 +12,25 @@ class Span:
     start: int
     end: int
 
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def holds(self, other: "Span") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
 
 @frozen(kw_only=True)
 class ExtractedItem:
     values: dict[str, FieldValue]
     """Only the fields that have a value. It is empty when every value was withheld."""
     unsupported: tuple[str, ...]
-    """The fields whose value the item's row and headings do not support, withheld or not."""
+    """The fields for which the model gave what the item's row and headings do not support."""
     withheld: dict[str, FieldValue] = field(factory=dict)
-    """What the model gave for the unsupported fields that are left out of `values`."""
+    """The model's unsupported or invalid values that were kept out of `values`."""
     spans: dict[str, Span] = field(factory=dict)
     """Where each supported value is printed."""
+    completed: tuple[str, ...] = ()
+    """The fields whose value code took from the print, and not from the model."""
 
 
 @frozen(kw_only=True)

@@ -3,21 +3,12 @@
 import math
 import re
 
-from crossfoot.core import MULTIPLIERS, FieldValue, fold_text, read_numeral
+from crossfoot.core import FieldValue, fold_text, read_number
 
 from ._fields import Field, FieldType
 
 _NOTHING = frozenset({"", "null", "n/a"})
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
-_MAX_PRINTED_LENGTH = 64
-_CURRENCIES = "rs pkr inr usd aed dh dhs eur gbp sar rupees rupay dollars dirhams euros"
-_MEASURES = "x pc pcs piece pieces unit units set sets qty each gb"
-# An unknown word might scale the number, so only these are passed over.
-_NEUTRAL_WORDS = frozenset(f"{_CURRENCIES} {_MEASURES}".split())
-_PRINTED = re.compile(
-    r"[@×$€£¥₹ ]*(?:(?P<before>[^\W\d]+)[.:]? ?)?(?P<numeral>-?\d(?:[\d.,' ]*\d)?)"
-    r" ?(?P<unit>[^\W\d]*)(?: (?P<after>[^\W\d]+))?(?:/[-=]|[ .×$€£¥₹])*"
-)
 
 
 def typed_value(field: Field, raw: object) -> FieldValue | None:
@@ -28,6 +19,8 @@ def typed_value(field: Field, raw: object) -> FieldValue | None:
         raise ValueError("is not a single value")
     if isinstance(raw, str) and raw.strip().lower() in _NOTHING:
         return _allowed(field, raw)
+    if isinstance(raw, str) and field.values and (spelled := _allowed(field, raw)) is not None:
+        return spelled
     value = _converted(field, raw)
     if not field.values:
         return value
@@ -38,17 +31,7 @@ def typed_value(field: Field, raw: object) -> FieldValue | None:
 
 def read_printed(field: Field, text: str) -> tuple[int | float, ...]:
     """The readings of one printed number, such as `Rs 1,18,000/-`, `x15` or `1.2 lac`."""
-    found = len(text) <= _MAX_PRINTED_LENGTH and _PRINTED.fullmatch(fold_text(text))
-    if not found or not {found["before"], found["after"]} - {None} <= _NEUTRAL_WORDS:
-        return ()
-    factor = unit_factor(field, found["unit"])
-    if factor is None and found["unit"] and found["unit"] not in _NEUTRAL_WORDS:
-        return ()
-    return read_numeral(found["numeral"], factor or 1)
-
-
-def unit_factor(field: Field, word: str) -> float | None:
-    return field.units.get(word, MULTIPLIERS.get(word))
+    return read_number(text, field.units)
 
 
 def _converted(field: Field, raw: FieldValue) -> FieldValue:
@@ -73,7 +56,9 @@ def _allowed(field: Field, value: FieldValue) -> FieldValue | None:
     if value in field.values:
         return value
     key = _option_key(value)
-    return next((option for option in field.values if _option_key(option) == key), None)
+    named = [option for option in field.values if _option_key(option) == key]
+    spelled = [one for one in field.values if key in map(_option_key, field.spellings_of(one))]
+    return named[0] if named else spelled[0] if len(spelled) == 1 else None
 
 
 def _option_key(value: FieldValue) -> FieldValue:

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from attrs import frozen
 
-from crossfoot.core import FieldValue, Label, fold_text, read_shorthand
+from crossfoot.core import FieldValue, Label, fold_text, read_number
 
 from ._matching import best_pairs
 
@@ -132,4 +132,4 @@ def _same(want: FieldValue | None, got: FieldValue, exact: bool) -> bool:
         return False
     if isinstance(other, bool):
         return text == str(other).lower()
-    return read_shorthand(text)[:1] == (other,)
+    return read_number(text)[:1] == (other,)

@@ -6,11 +6,14 @@ from ._evidence import ItemSelector, item_evidence, load_evidence, load_receipts
 from ._queries import Statement
 from ._receipts import OcrLine, OcrPass, StoredItem, StoredReceipt
 from ._reviews import Reviews, query_reviews, read_expectations, read_predictions, read_reviews
+from ._reviews_csv import DraftedExcerpt, draft_sheet
+from ._reviews_editing import set_item_labels
 from ._store import EvidenceStore
 
 __all__ = [
     "TEXT_LAYER",
     "Database",
+    "DraftedExcerpt",
     "EvidenceStore",
     "ItemSelector",
     "OcrLine",
@@ -20,6 +23,7 @@ __all__ = [
     "Statement",
     "StoredItem",
     "StoredReceipt",
+    "draft_sheet",
     "find_copies",
     "is_same_purchase",
     "item_evidence",
@@ -29,4 +33,5 @@ __all__ = [
     "read_expectations",
     "read_predictions",
     "read_reviews",
+    "set_item_labels",
 ]

@@ -16,8 +16,12 @@ from crossfoot.core import (
     Label,
     ReviewedExcerpt,
     ServiceError,
+    decode_text,
     digest,
+    is_workbook,
+    naming,
     parse_table,
+    read_bytes,
     read_item_labels,
     read_text,
 )
@@ -41,7 +45,7 @@ _ABOUT_THE_SCHEMA = re.compile(
 @frozen(kw_only=True)
 class Reviews:
     source: str
-    """jsonl, csv, sqlite or postgresql."""
+    """jsonl, csv, xlsx, sqlite or postgresql."""
     teaching: tuple[ReviewedExcerpt, ...]
     holdouts: tuple[ReviewedExcerpt, ...]
     ineligible_holdouts: tuple[ReviewedExcerpt, ...]
@@ -67,14 +71,22 @@ class Expectation:
 
 
 def read_reviews(path: Path) -> Reviews:
-    """The reviews in a JSON Lines or CSV file."""
-    watch = _Watch(lambda: _file_state(path), lambda: read_text(path))
-    text, where = watch.content, str(path)
-    if text.lstrip()[:1] in "{[" or path.suffix.lower() in _JSON_SUFFIXES:
-        return _reviews("jsonl", rows.json_rows(text, where, rows.COLUMNS), watch.recheck)
-    table = parse_table(text, where, required=spreadsheet.REQUIRED)
-    typed = table.position("items") is not None
-    return _reviews("csv", spreadsheet.table_rows(table, where), watch.recheck, typed=typed)
+    """The reviews in a JSON Lines, CSV or .xlsx file."""
+    watch = _Watch(lambda: _file_state(path), lambda: read_bytes(path))
+    source, typed, found = file_rows(watch.content, path)
+    return _reviews(source, found, watch.recheck, typed=typed)
+
+
+def file_rows(content: bytes, path: Path) -> tuple[str, bool, Iterator[rows.Row]]:
+    """A file's format, whether its values have types, and its rows."""
+    where = str(path)
+    with naming(where):
+        text = None if is_workbook(content) else decode_text(content)
+    if text is not None and (text.lstrip()[:1] in "{[" or path.suffix.lower() in _JSON_SUFFIXES):
+        return "jsonl", True, rows.json_rows(text, where, rows.COLUMNS)
+    table = parse_table(text or content, where, required=spreadsheet.REQUIRED)
+    source = "xlsx" if text is None else "csv"
+    return source, table.position("items") is not None, spreadsheet.table_rows(table, where)
 
 
 def query_reviews(database: Database, queries: Path | None = None) -> Reviews:
@@ -157,15 +169,16 @@ def _reviews(
     parts: dict[str, list[ReviewedExcerpt]] = {rows.TEACHING: [], rows.HOLDOUT: []}
     ineligible, unlabelled = [], []
     for name, place, row in rows.with_ids(found):
-        part = parts.get(rows.partition_of(row))
+        part = parts.get(rows.partition_of(row, place))
         if part is None:
             raise InputError(f"{place}: 'partition' must be teaching or holdout")
-        if eligible(row) and rows.is_unlabelled(row):
+        if eligible(row) and rows.is_unlabelled(row, place):
             unlabelled.append(rows.reviewed_excerpt(name, place, row))
         elif eligible(row):
             part.append(rows.reviewed_excerpt(name, place, row))
         else:
-            conversation, text = (rows.text_of(row, c, place) for c in ("conversation", "excerpt"))
+            conversation = rows.conversation_of(row, place)
+            text = rows.text_of(row, "excerpt", place)
             ineligible.append(
                 ReviewedExcerpt(id=name, version="", conversation=conversation, text=text, items=())
             )

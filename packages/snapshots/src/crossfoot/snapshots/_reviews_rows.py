@@ -1,6 +1,7 @@
 """One reviewed row, checked. No message quotes an excerpt or a value."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -11,6 +12,7 @@ from crossfoot.core import (
     ReviewedExcerpt,
     column_key,
     digest,
+    is_reviewed,
     parse_json,
     read_item_labels,
     read_items,
@@ -23,6 +25,7 @@ Row = tuple[str, Mapping[str, Any]]
 """A row's place, for messages, and its columns."""
 
 _MAX_ID_LENGTH = 200
+_WHOLE_NUMBER = re.compile(r"\s*([0-9]+)[.,]0+\s*")
 
 
 def json_rows(text: str, where: str, required: Iterable[str]) -> Iterator[Row]:
@@ -36,7 +39,7 @@ def json_rows(text: str, where: str, required: Iterable[str]) -> Iterator[Row]:
     for place, row in rows:
         if not isinstance(row, dict):
             raise InputError(f"{place}: expected an object")
-        if not wanted <= row.keys():
+        if not wanted <= row.keys() or "Reviewed" in row:
             row = {column_key(key): value for key, value in row.items()}
         if missing := sorted(wanted - row.keys()):
             raise InputError(f"{place}: '{missing[0]}' is missing")
@@ -56,23 +59,35 @@ def with_ids(rows: Iterable[Row]) -> Iterator[tuple[str, str, Mapping[str, Any]]
         yield name, place, row
 
 
-def partition_of(row: Mapping[str, Any]) -> str:
-    return column_key(str(row["partition"]))
+def partition_of(row: Mapping[str, Any], place: str = "A review") -> str:
+    """A blank one is assigned by a hash, so that a conversation is all on one side."""
+    if named := column_key(text_of(row, "partition", place)):
+        return named
+    key = conversation_of(row, place).strip().casefold() or str(row["id"])
+    return (TEACHING, HOLDOUT)[int(digest(key), 16) % 2]
 
 
-def is_unlabelled(row: Mapping[str, Any]) -> bool:
-    return row["items"] is None and partition_of(row) == HOLDOUT
+def conversation_of(row: Mapping[str, Any], place: str) -> str:
+    """A spreadsheet or a data frame may have saved the conversation 17 as `17.0`."""
+    text = text_of(row, "conversation", place)
+    return found[1] if (found := _WHOLE_NUMBER.fullmatch(text)) else text
+
+
+def is_unlabelled(row: Mapping[str, Any], place: str) -> bool:
+    """A pending row, or one with null items that is not meant for teaching."""
+    teaches = column_key(str(row["partition"])) == TEACHING
+    return not is_reviewed(row, place) or (row["items"] in (None, "null") and not teaches)
 
 
 def reviewed_excerpt(name: str, place: str, row: Mapping[str, Any]) -> ReviewedExcerpt:
     text = text_of(row, "excerpt", place).replace("\r\n", "\n").strip()
     if not 0 < len(text) <= MAX_EXCERPT_CHARACTERS:
         raise InputError(f"{place}: 'excerpt' must have 1 to {MAX_EXCERPT_CHARACTERS:,} characters")
-    items = () if is_unlabelled(row) else read_item_labels(row["items"], place)
+    items = () if is_unlabelled(row, place) else read_item_labels(row["items"], place)
     return ReviewedExcerpt(
         id=name,
         version=text_of(row, "version", place)[:_MAX_ID_LENGTH] or digest([text, items])[:12],
-        conversation=text_of(row, "conversation", place),
+        conversation=conversation_of(row, place),
         text=text,
         items=items,
         place=place,

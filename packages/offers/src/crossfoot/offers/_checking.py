@@ -1,0 +1,160 @@
+"""From what a model answered to items whose values each have their place in the message."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import dropwhile
+
+from crossfoot.core import FieldValue, fold_text, read_number
+
+from ._conventions import Conventions, Opening
+from ._draft import Draft
+from ._fields import Field
+from ._placing import place_items
+from ._prices import LARGEST_IN_A_NAME, counts, is_quantity, price_fields
+from ._records import Span
+from ._rows import Layout, Row, read_layout
+from ._values import read_printed, typed_value
+from ._wording import abbreviations, find_value, stated_values, tokens
+
+_LONGEST_SHOWN = 200
+
+
+def unsupported_fields(excerpt: str, items: Sequence[Mapping[str, FieldValue | None]]) -> list[str]:
+    """The field of each unsupported value, in items that were extracted by other means."""
+    given = [{name: v for name, v in item.items() if v is not None} for item in items]
+    fields = {name: Field(name=name) for item in given for name in item}
+    layout = read_layout(excerpt, list(fields.values()))
+    places = place_items(given, layout, layout.rows, list(fields.values()))
+    return [
+        name
+        for item, place in zip(given, places, strict=True)
+        for name, value in item.items()
+        if not find_value(place.scope, fields[name], value)
+    ]
+
+
+def check_answers(
+    answers: Sequence[Mapping[str, object]],
+    layout: Layout,
+    rows: Sequence[Row],
+    conventions: Conventions,
+) -> list[Draft]:
+    """The answers to one request, typed, placed among its rows and found in the print."""
+    fields = list(conventions.fields.values())
+    drafts = [d for answer in answers if (d := _typed(answer, conventions)).values or d.refused]
+    for _ in range(2):
+        places = place_items([draft.values for draft in drafts], layout, rows, fields)
+        for draft, place in zip(drafts, places, strict=True):
+            draft.place = place
+        if len(drafts) == len(drafts := _joined(drafts)):
+            break
+    for draft in drafts:
+        _find_texts(draft, layout.message, conventions)
+        for opening in conventions.openings:
+            _apply_opening(draft, opening, conventions)
+        _find_numbers(draft, conventions)
+    return drafts
+
+
+def _typed(answer: Mapping[str, object], conventions: Conventions) -> Draft:
+    draft = Draft()
+    for name, given in answer.items():
+        one = conventions.fields[name]
+        try:
+            value = typed_value(one, given)
+        except ValueError:
+            draft.refused[name] = str(given)[:_LONGEST_SHOWN]
+            continue
+        if value is not None:
+            draft.values[name] = value
+        if one.numeric and isinstance(given, str) and len(read_printed(one, given)) > 1:
+            draft.ambiguous.add(name)
+    return draft
+
+
+def _joined(drafts: Sequence[Draft]) -> list[Draft]:
+    """A model that has passed a field cannot go back to it, and gives it as a further item."""
+    joined: list[Draft] = []
+    for draft in drafts:
+        last = joined[-1] if joined else None
+        if (
+            last
+            and draft.place.scope[:1] == last.place.scope[:1] != []
+            and last.values.keys().isdisjoint(draft.values)
+            and not (draft.refused or draft.ambiguous)
+        ):
+            last.values |= draft.values
+        else:
+            joined.append(draft)
+    return joined
+
+
+def _find_texts(draft: Draft, message: str, conventions: Conventions) -> None:
+    prices = {one.name for one in price_fields(list(conventions.fields.values()))}
+    amounts = {draft.values.get(name) for name in prices}
+    for name, value in draft.values.items():
+        one = conventions.fields[name]
+        if one.numeric or not (spans := find_value(draft.place.scope, one, value)):
+            continue
+        printed = message[spans[0].start : spans[0].end]
+        if name not in prices and not amounts.isdisjoint(read_number(printed)):
+            continue  # The item's price, given again as its colour.
+        draft.spans[name] = spans[0]
+        if isinstance(value, str) and conventions.approved and not one.values:
+            draft.values[name] = _respelled(value, printed, one, conventions.approved[name])
+
+
+def _apply_opening(draft: Draft, opening: Opening, conventions: Conventions) -> None:
+    """`A15` by Samsung is `Galaxy A15`. Neither word need be printed, if no other brand is."""
+    name, other, scope = opening.field, opening.other_field, draft.place.scope
+    if fold_text(str(draft.values.get(other))) != opening.other_value or name not in draft.values:
+        return
+    said = (fold_text(opening.word), opening.other_value)
+    rest = " ".join(
+        dropwhile(lambda word: fold_text(word) in said, str(draft.values[name]).split())
+    )
+    spans = find_value(scope, conventions.fields[name], rest) if rest else []
+    is_implied = any(map(str.isdigit, rest)) and not any(
+        stated_values(wording, conventions.fields[other]) for wording in scope
+    )
+    if spans and (other in draft.spans or is_implied):
+        draft.values[name] = f"{opening.word} {rest}"
+        draft.spans.setdefault(other, draft.spans.setdefault(name, spans[0]))
+
+
+def _respelled(value: str, printed: str, one: Field, approved: Mapping[str, str]) -> str:
+    """`Motorola` for `moto`, and the approved capitals for `SAMSUNG`."""
+    known = {fold_text(meaning): meaning for meaning in one.spellings} | dict(approved)
+    if fold_text(value) in known:
+        return known[fold_text(value)]
+    word = fold_text(printed)
+    meanings = {
+        known[fold_text(meaning)]
+        for meaning, phrases in one.spellings.items()
+        if word in map(fold_text, phrases) or word in abbreviations(fold_text(meaning))
+    }
+    # Either the model copied the short form, or it guessed another word for it.
+    is_short_form = fold_text(value) == word or len(tokens(value)) == 1
+    return meanings.pop() if len(meanings) == 1 and is_short_form else value
+
+
+def _find_numbers(draft: Draft, conventions: Conventions) -> None:
+    names = list(draft.spans.values())
+    has_counts = any(map(is_quantity, conventions.fields.values()))
+    for name, value in draft.values.items():
+        one = conventions.fields[name]
+        if not one.numeric:
+            continue
+        for span in _number_spans(draft, one, value, has_counts):
+            in_a_name = any(text.holds(span) for text in names)
+            if not in_a_name or abs(float(value)) > LARGEST_IN_A_NAME:
+                draft.spans[name] = span
+                break
+
+
+def _number_spans(draft: Draft, one: Field, value: FieldValue, has_counts: bool) -> Iterator[Span]:
+    """Where the number is printed. `x8` and `8 pcs` support a quantity, and nothing else."""
+    for wording in draft.place.scope:
+        spans = find_value([wording], one, value)
+        counted = counts(wording) if has_counts and spans else {}
+        yield from (span for span in spans if span in counted and is_quantity(one))
+        yield from (span for span in spans if span not in counted)

@@ -1,0 +1,121 @@
+"""The numbers in a line that are printed as prices or counts are."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from crossfoot.core import CURRENCY_SIGNS, CURRENCY_WORDS, MEASURE_WORDS, PrintedNumber
+
+from ._fields import Field
+from ._records import Span
+from ._vocabulary import vocabulary
+from ._wording import Wording, tokens
+
+LARGEST_IN_A_NAME = 50
+"""A small number in a name is part of it, as in `iPhone 15`. A large one may be a size."""
+
+_CURRENCY = rf"[{CURRENCY_SIGNS}]|(?<![a-z])(?:{'|'.join(sorted(CURRENCY_WORDS))})(?![a-z])"
+_CURRENCY_BEFORE = re.compile(rf"(?:{_CURRENCY}|@)[ .:*_]*$")
+_CURRENCY_AFTER = re.compile(rf"/[-=]| ?(?:{_CURRENCY})(?![ .:]*\d)")
+_COUNT_BEFORE = re.compile(r"(?:(?<!\S)[x×]|\bqty[ .:]*)$")
+_WORD_BEFORE = re.compile(r"(#|[^\W\d_]+)[^\w#]*$")
+_SET_APART = re.compile(r"(?:[^\w /,.+(]| -|\.\.)[^\w]*$")
+# Dates, times, telephone numbers, percentages and addresses of pages.
+_NO_AMOUNTS = re.compile(
+    r"\b\d{1,2}([-/.])\d{1,2}\1(?:20)?[23]\d\b|\b20\d\d-\d\d-\d\d\b|\b\d{1,2}:\d\d\b"
+    r"|(?<![\d,.])(?:\+\d|0[1-9])\d[\d -]{7,14}\d|(?<!\d)\d{1,3} ?%|https?://\S+"
+)
+_CENTS = re.compile(r"[.,]\d\d$")
+_LOOK_BEHIND = 24
+_YEARS = range(2010, 2040)
+_MEMORY_SIZES = (64, 128, 256, 512)
+_SMALLEST_AT_THE_END, _SMALLEST_BARE, _LARGEST_BARE = 50, 1000, 9_999_999
+
+
+def price_fields(fields: Sequence[Field]) -> list[Field]:
+    return [field for field in fields if vocabulary().prices.intersection(tokens(field.name))]
+
+
+def is_quantity(field: Field) -> bool:
+    return field.numeric and field.name.casefold() in vocabulary().quantities
+
+
+def counts(line: Wording) -> dict[Span, int | float]:
+    """The numbers that are marked as counts, as in `x15`, `qty 15` and `15 pcs`."""
+    return {
+        line.span_of(number.start, number.end): number.readings[0]
+        for number in amounts(line)
+        if number.word_after in vocabulary().counts
+        or _COUNT_BEFORE.search(line.folded, max(0, number.start - _LOOK_BEHIND), number.start)
+    }
+
+
+def amounts(line: Wording) -> list[PrintedNumber]:
+    """A line's numbers, without its dates and the like, and with `13 128` as two."""
+    other = {at for found in _NO_AMOUNTS.finditer(line.folded) for at in range(*found.span())}
+    kept: list[PrintedNumber] = []
+    for number in line.numbers:
+        two = " " in number.numeral and not re.search(r" (0\d\d|\d[05]0)$", number.numeral)
+        inside = kept and number.start < kept[-1].end
+        if number.readings and not (two or inside or number.start in other):
+            kept.append(number)
+    return kept
+
+
+def marked_prices(line: Wording) -> list[Span]:
+    """Numbers with a currency, a multiplier, grouped thousands or a word such as `rate`."""
+    return [line.span_of(n.start, n.end) for n in _candidates(line) if _is_marked(n, line.folded)]
+
+
+def bare_price(line: Wording, *, in_a_list: bool = False) -> list[Span]:
+    """The last number that is large enough, or that ends the line as a price would."""
+    has_details = len(amounts(line)) > 2
+    for number in reversed(list(_candidates(line))):
+        value, text = number.readings[0], line.folded
+        if number.numeral.startswith("0") or number.multiplier:
+            continue
+        is_last = not any(map(str.isalnum, text[number.end :]))
+        apart = bool(_SET_APART.search(text, max(0, number.start - _LOOK_BEHIND), number.start))
+        plausible = value >= _SMALLEST_AT_THE_END and value not in _MEMORY_SIZES
+        may_end = (apart and (plausible or in_a_list)) or (plausible and (in_a_list or has_details))
+        is_large = _SMALLEST_BARE <= value <= _LARGEST_BARE and value not in _YEARS
+        if is_large or (is_last and may_end):
+            return [line.span_of(number.start, number.end)]
+    return []
+
+
+def _candidates(line: Wording) -> Iterator[PrintedNumber]:
+    """The amounts that are not a count, a measure, a reference or part of a name."""
+    text, words = line.folded, vocabulary()
+    for number in amounts(line):
+        before = _word_before(text, number)
+        glued = text[number.start - 1 : number.start].isalpha() and before not in CURRENCY_WORDS
+        suffix = text[number.end : number.end + 1].isalpha()
+        counted = number.word_after in MEASURE_WORDS | words.measures
+        if (
+            _has_currency(number, text)
+            or before in words.prices
+            or not (glued or suffix or counted or before in words.references)
+        ):
+            yield number
+
+
+def _is_marked(number: PrintedNumber, text: str) -> bool:
+    if _has_currency(number, text):
+        return True
+    if number.multiplier:
+        return number.multiplier != "m" and number.readings[0] >= _SMALLEST_BARE
+    named = _word_before(text, number) in vocabulary().prices
+    grouped = not number.numeral.isdigit() and number.readings[-1] >= _SMALLEST_BARE
+    return named or grouped or bool(_CENTS.search(number.numeral))
+
+
+def _has_currency(number: PrintedNumber, text: str) -> bool:
+    before = _CURRENCY_BEFORE.search(text, max(0, number.start - _LOOK_BEHIND), number.start)
+    # The count in `450 aed 10 pcs` has no currency.
+    counted = number.word_after in MEASURE_WORDS and number.word_after != "x"
+    return bool((before and not counted) or _CURRENCY_AFTER.match(text, number.end))
+
+
+def _word_before(text: str, number: PrintedNumber) -> str:
+    found = _WORD_BEFORE.search(text, max(0, number.start - _LOOK_BEHIND), number.start)
+    return found[1] if found else ""

@@ -1,0 +1,201 @@
+"""A message as rows, each with the headings that govern it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from attrs import define, field
+
+from crossfoot.core import FieldValue
+
+from ._fields import Field
+from ._prices import amounts, bare_price, marked_prices, price_fields
+from ._records import Span
+from ._wording import Wording, stated_values
+
+_LINE = re.compile(r"\S(?:[^\n\r\u2028]*\S)?")
+_BETWEEN_OFFERS = re.compile(r"[,;|] | / ")
+_PROPERTY = re.compile(r"[^\W\d][\w ]{0,30}: ")
+_FIRST_WORDS = re.compile(r"\W*(?:\d{1,3}[.)] ?)?(?:[^\W\d_]{2,} )+")
+_DETAILS = re.compile(r"(?i)\b\d+ ?(?:[/+] ?\d|[gt]b\b)")
+# These bounds keep the work for a row the same however long the message is.
+_MOST_HEADINGS, _MOST_NEIGHBOURS = 8, 12
+_SHORTEST_BARE_LIST = 4
+
+
+@define(kw_only=True, eq=False)
+class Line:
+    wording: Wording
+    opens_paragraph: bool
+    prices: list[Span] = field(factory=list)
+    is_row: bool = False
+
+    @property
+    def style(self) -> tuple[str, bool]:
+        """What sets a heading apart: the sign that opens it or its colon, and its capitals."""
+        text = self.wording.text
+        sign = ":" if text.endswith(":") else "" if text[0].isalnum() else text[0]
+        return sign if sign.isascii() else "picture", text.isupper()
+
+    @property
+    def is_marked(self) -> bool:
+        return self.style[0] not in ("", "-", "(") or self.style[1]
+
+
+@define(kw_only=True, eq=False)
+class Row:
+    """One offer: a line, or a stretch of a line that holds several."""
+
+    line: Line
+    headings: tuple[Line, ...]
+    """Outermost first. An offer of several lines has the earlier ones here."""
+    above: tuple[Line, ...]
+    """The lines since the last row, and since its remarks."""
+    remarks: list[Line] = field(factory=list)
+    """The lines that end the row's paragraph."""
+    below: list[Line] = field(factory=list)
+    """Plain lines up to the next row, which may belong to either."""
+    ditto: Wording | None = None
+    """The name that an earlier row began with, where this one begins with none."""
+
+
+@define(kw_only=True)
+class Layout:
+    message: str
+    lines: list[Line]
+    rows: list[Row]
+    footers: list[Line]
+    """The lines after the last row, which may speak of every row."""
+
+    def around(self, row: Row) -> list[Line]:
+        """The other lines that may support a value of the row, nearest first."""
+        near = [*row.remarks[:_MOST_NEIGHBOURS], *reversed(row.headings)]
+        return [*near, *row.above[-_MOST_NEIGHBOURS:], *row.below, *self.footers[:_MOST_NEIGHBOURS]]
+
+
+def read_layout(message: str, fields: Sequence[Field], *, every_line: bool = False) -> Layout:
+    """`every_line` takes each plain line for a row, for a list whose rows show no numbers."""
+    lines = list(_lines(message))
+    if price_fields(fields):
+        lines = [piece for line in _priced(lines) for piece in _offers_in(line)]
+    _mark_rows(lines, every_line)
+    rows: list[Row] = []
+    run: list[Line] = []
+    headings: list[Line] = []
+    for line in lines:
+        if not line.is_row:
+            run.append(line)
+            continue
+        plain = _plain_lines(run)
+        if rows and (plain < len(run) or line.opens_paragraph):
+            rows[-1].remarks, run = run[:plain], run[plain:]
+        elif rows:
+            rows[-1].below = run[:_MOST_NEIGHBOURS]
+        headings = _governing(headings, run[-_MOST_HEADINGS:], fields)
+        ditto = _ditto(rows[-1], line) if rows and not run else None
+        rows.append(Row(line=line, headings=tuple(headings), above=tuple(run), ditto=ditto))
+        run = []
+    if any(row.remarks or row.below for row in rows):
+        plain = _plain_lines(run)
+        rows[-1].remarks, run = run[:plain], run[plain:]
+    return Layout(message=message, lines=lines, rows=rows, footers=run)
+
+
+def _lines(message: str) -> Iterator[Line]:
+    end = 0
+    for found in _LINE.finditer(message):
+        opens = not end or message.count("\n", end, found.start()) > 1
+        end = found.end()
+        yield Line(wording=Wording(found[0], found.start()), opens_paragraph=opens)
+
+
+def _priced(lines: list[Line]) -> list[Line]:
+    for line in lines:
+        line.prices = marked_prices(line.wording) or bare_price(line.wording)
+    # `Rice 450` is a price only among many such lines.
+    bare = {line: bare_price(line.wording, in_a_list=True) for line in lines if not line.prices}
+    if sum(map(bool, bare.values())) >= max(_SHORTEST_BARE_LIST, len(lines) / 2):
+        for line, prices in bare.items():
+            line.prices = prices
+    return lines
+
+
+def _offers_in(line: Line) -> Iterator[Line]:
+    """A line such as `a38 32k, a60 51k`, cut after each price that a separator follows."""
+    text, origin = line.wording.text, line.wording.span.start
+    start, prices = 0, line.prices[:1]
+    for price, following in pairwise(line.prices):
+        if cut := _BETWEEN_OFFERS.search(text, price.end - origin, following.start - origin):
+            wording = Wording(text[start : cut.start()], origin + start)
+            yield Line(
+                wording=wording, opens_paragraph=line.opens_paragraph and not start, prices=prices
+            )
+            start, prices = cut.end(), []
+        prices.append(following)
+    if start:
+        line = Line(wording=Wording(text[start:], origin + start), opens_paragraph=False)
+    line.prices = prices
+    yield line
+
+
+def _mark_rows(lines: Sequence[Line], every_line: bool) -> None:
+    """A row has a price, or else has as many details as the rows around it."""
+    details = [len(amounts(line.wording)) - len(line.prices) for line in lines]
+    priced = [count for line, count in zip(lines, details, strict=True) if line.prices]
+    detailed = {
+        line
+        for line, count in zip(lines, details, strict=True)
+        if count >= 2 and not line.prices and line.style[0] not in ("*", "_", ":")
+        if not _PROPERTY.match(line.wording.text)
+    }
+    # Where prices stand nearly alone, or each has a line of details, an offer has several lines.
+    stand_alone = 2 * sum(count >= 2 for count in priced) < len(priced)
+    if stand_alone or (len(priced) > 1 and len(detailed) == len(priced)):
+        detailed.clear()
+    for line in lines:
+        line.is_row = bool(line.prices) or line in detailed or (every_line and not line.is_marked)
+
+
+def _plain_lines(run: Sequence[Line]) -> int:
+    """How many lines come before the first heading or new paragraph."""
+    return next((n for n, one in enumerate(run) if one.is_marked or one.opens_paragraph), len(run))
+
+
+def _governing(earlier: list[Line], run: Sequence[Line], fields: Sequence[Field]) -> list[Line]:
+    """New headings end the last ones of their style, or on their subject, and all under those."""
+    if not run:
+        return earlier
+    keep = len(earlier)
+    for line in reversed(run):
+        keep = next((n for n in reversed(range(keep)) if earlier[n].style == line.style), keep)
+    stated = [pair for line in run for pair in _subjects(line, fields)]
+    for position, line in enumerate(earlier[:keep]):
+        name, value = next(_subjects(line, fields), ("", ""))
+        if any(name == other and value != new for other, new in stated):
+            keep = position
+            break
+    return [*earlier[:keep], *run][-_MOST_HEADINGS:]
+
+
+def _subjects(line: Line, fields: Sequence[Field]) -> Iterator[tuple[str, FieldValue]]:
+    return ((f.name, value) for f in fields for value in stated_values(line.wording, f))
+
+
+def _ditto(previous: Row, line: Line) -> Wording | None:
+    """`Samsung` for `A25 8/256` under `Samsung A15 6/128`, and `Samsung A15` for `8/256`."""
+    earlier = previous.line.wording
+    if _name_in(line.wording.text) == "":
+        name = _name_in(earlier.text)
+    elif _FIRST_WORDS.match(line.wording.text):
+        return None
+    else:
+        name = found[0] if (found := _FIRST_WORDS.match(earlier.text)) else None
+    return Wording(name, earlier.span.start) if name else previous.ditto
+
+
+def _name_in(text: str) -> str | None:
+    """What stands before details such as `8/256`, or None where there are none."""
+    if not (details := _DETAILS.search(text)):
+        return None
+    name = text[: details.start()]
+    return name if any(map(str.isalnum, name)) else ""
