@@ -74,3 +74,15 @@ def test_a_holdouts_conversation_and_wording_stay_out_of_teaching():
         row("other", "Sam A55 8/256 @ 119k"),
     ]
     assert [kept.id for kept in independent_teaching(teaching, holdouts)] == ["other"]
+
+
+def test_a_forwarded_copy_stays_out_of_teaching_whichever_side_is_the_copy():
+    offer = "Sam A55 8/256 @ 118k"
+    holdouts = [row("h", offer), row("h2", "Fwd: vivo y18 6/128 33k, call"), row("h3", "A55")]
+    teaching = [
+        row("forward", f"Forwarded\n{offer.upper()}\nrate ok?"),
+        row("original", "vivo y18 6/128 33k"),
+        row("other", "Sam A55 8/256 @ 1180"),
+    ]
+    assert [kept.id for kept in independent_teaching(teaching, holdouts)] == ["other"]
+    assert independent_teaching(teaching, holdouts, forwarded=False) == teaching

@@ -8,8 +8,7 @@ from ._fields import Field, FieldType, load_fields, phone_fields
 from ._labels import conform_labels, infer_fields
 from ._prompt import prompt_digest
 from ._records import ExtractedItem, Extraction, Span
-from ._teaching import read_teaching
-from ._teaching import independent_teaching
+from ._teaching import independent_teaching, read_teaching
 from ._whatsapp import ChatMessage, read_messages, split_messages
 
 __all__ = [
@@ -31,8 +30,8 @@ __all__ = [
     "load_fields",
     "phone_fields",
     "prompt_digest",
-    "read_teaching",
     "read_messages",
+    "read_teaching",
     "split_messages",
     "unsupported_fields",
 ]

@@ -41,6 +41,7 @@ def extract_offers(
     """
     if not isinstance(examples, list | tuple) or not all(isinstance(e, Example) for e in examples):
         raise InputError("The examples must be those that ExampleBank.choose gives.")
+    check_model(model)
     prompt = build_prompt(fields)
     return MessageReading(
         model=model,
@@ -49,6 +50,11 @@ def extract_offers(
         choose=lambda text: examples,
         part_size=rows_in_a_part(fields, model.limits.output_tokens),
     ).read(excerpt)
+
+
+def check_model(model: object) -> None:
+    if not hasattr(model, "chat"):
+        raise InputError("The model must be one that a ModelServer has opened, not its name.")
 
 
 def layout_of(message: str, conventions: Conventions, *, every_line: bool = False) -> Layout:
@@ -97,7 +103,7 @@ class MessageReading:
         return Extraction(
             items=tuple(items),
             usage=self._usage,
-            unread=_unread(layout, items, [part for part, _ in self._failures]),
+            unread=unread_lines(layout, items, [part for part, _ in self._failures]),
             examples=tuple(dict.fromkeys(self._sent)),
             failures=tuple(error.cause for _, error in self._failures),
         )
@@ -189,9 +195,10 @@ def _in_order(drafts: Sequence[Draft]) -> Iterator[Draft]:
     return (drafts[number] for number in sorted(range(len(drafts)), key=starts.__getitem__))
 
 
-def _unread(
+def unread_lines(
     layout: Layout, items: Sequence[ExtractedItem], failed: Sequence[Part]
 ) -> tuple[str, ...]:
+    """The lines with a price that no value took, or with a row of a part that failed."""
     taken = {at for item in items for s in item.spans.values() for at in range(s.start, s.end)}
     lost = {row for part in failed for row in part.rows}
     missed = [

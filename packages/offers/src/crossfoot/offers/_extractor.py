@@ -21,7 +21,7 @@ from crossfoot.core import (
 from ._completing import Completion
 from ._conventions import ApprovedItem, Conventions, approved_items, learn_conventions
 from ._examples import DEFAULT_CHARACTERS, DEFAULT_COUNT, Example, ExampleBank
-from ._extract import MessageReading, layout_of
+from ._extract import MessageReading, check_model, layout_of, unread_lines
 from ._fields import Field, check_fields, fields_toml, load_fields, phone_fields
 from ._fixed import covering_examples, described_by_example
 from ._parts import rows_in_a_part, split_message
@@ -77,8 +77,8 @@ class OfferExtractor:
     ) -> None:
         if not isinstance(profile, Profile):
             raise InputError("Give a Profile, as load_profile does, or call OfferExtractor.load.")
-        if model is not None and not hasattr(model, "chat"):
-            raise InputError("Give a model, as server.open(profile) does.")
+        if model is not None:
+            check_model(model)
         self.profile, self._model = profile, model
         self.options = options = profile.read_options(OfferOptions)
         if fields is None:
@@ -131,6 +131,10 @@ class OfferExtractor:
         """The examples that the message's first requests hold. It needs no model."""
         parts = split_message(layout_of(message, self._conventions), self._part_size)
         return tuple(dict.fromkeys(one for part in parts for one in self._choose(part.text)))
+
+    def priced_lines(self, message: str) -> tuple[str, ...]:
+        """The lines that print a price. It needs no model."""
+        return unread_lines(layout_of(message, self._conventions), (), ())
 
     def save(self, folder: str | Path) -> Path:
         """Write the profile, with its prompt, fields and teaching rows, as private files."""

@@ -2,6 +2,7 @@
 
 HELP = "Read suppliers' offers and invoices, and compare models at doing so."
 MODULES = {
+    "extract": ".extract",
     "offers": ".offers",
     "score": ".score",
     "invoices": ".invoices",
