@@ -29,9 +29,9 @@ def bomb():
     return pdf_with(packed, stream="/Filter [/ASCIIHexDecode /Fl /Fl]")
 
 
-def workers():
+def workers(parent=None):
     found = []
-    for child in psutil.Process().children():
+    for child in (parent or psutil.Process()).children(recursive=True):
         with contextlib.suppress(psutil.Error):
             found += [child] if "crossfoot.documents" in " ".join(child.cmdline()) else []
     return found
@@ -126,11 +126,16 @@ def test_a_server_that_forks_shares_no_worker():
 )
 def test_ending_a_command_leaves_no_process_running(app, command, ending):
     Path("inbox").mkdir()
-    for n in range(4):
+    for n in range(3):
         Path(f"inbox/{n}.png").write_bytes(text_png([f"Line {n} of a long receipt   1.00"] * 150))
     start = f"from crossfoot.{app}.cli import main; main()"
-    with psutil.Popen([sys.executable, "-c", start, command, "inbox"]) as process:
-        eventually(lambda: any(child.children() for child in process.children()))
+    process = psutil.Popen([sys.executable, "-c", start, command, "inbox"])
+    try:
+        eventually(lambda: any(child.cpu_times().user > 0.5 for child in workers(process)))
         started = process.children(recursive=True)
         process.send_signal(ending)
+        process.wait(60)
+    finally:
+        if process.poll() is None:
+            process.kill()
     eventually(lambda: not alive(started))

@@ -6,7 +6,8 @@ import pytest
 
 from crossfoot.core import DocumentError, Profile
 from crossfoot.documents import text_pdf
-from crossfoot.extraction.invoicing.reading import find_files, read_files
+from crossfoot.extraction.invoicing.files import find_files
+from crossfoot.extraction.invoicing.reading import read_files
 from crossfoot.invoices import InvoiceReader
 from support.bills import UBL, filled, mail
 from support.cli import ROOT, run_cli

@@ -14,11 +14,11 @@ from ._charsets import decoded_markup
 from ._page import PageReading
 from ._pages import scan, scan_again, text_layers
 from ._plain import plain_text
-from ._source import PAGED_KINDS, Kind, kind_of, known_kind, named, read_source, sha256_of
+from ._source import PAGED_KINDS, FileKind, kind_of, known_kind, named, read_source, sha256_of
 from ._xml import xml_text
 
 if TYPE_CHECKING:
-    from ._mail import Part
+    from ._mail import MailPart
 
 
 @frozen(kw_only=True)
@@ -28,7 +28,7 @@ class Document:
     readings: tuple[PageReading, ...] = ()
     """`text` page by page, for a PDF or an image."""
     _data: bytes = field(default=b"", repr=False)
-    _kind: Kind = Kind.PLAIN
+    _kind: FileKind = FileKind.PLAIN
     _scans: dict[int, bytes] = field(factory=dict, repr=False, eq=False)
     """For each page that OCR read, its notes on where the rows lie."""
 
@@ -65,7 +65,7 @@ class DocumentFile:
     name: str
     """An attachment's begins with its mail's."""
     data: bytes = field(repr=False)
-    _part: "Part | None" = field(default=None, repr=False)
+    _part: "MailPart | None" = field(default=None, repr=False)
 
     @property
     def has_pages(self) -> bool:
@@ -90,7 +90,7 @@ def documents_in(source: Path | bytes, name: str = "") -> list[DocumentFile]:
     name = name or ("" if isinstance(source, bytes) else str(source))
     with named(name):
         data = source if isinstance(source, bytes) else read_source(source)
-        if kind_of(data, name) is not Kind.MAIL:
+        if kind_of(data, name) is not FileKind.MAIL:
             return [DocumentFile(name=name, data=data)]
         from ._mail import documents_of
 
@@ -117,15 +117,15 @@ def read_document(source: Path | bytes, name: str = "") -> Document:
     return first.read()
 
 
-def _text_of(data: bytes, kind: Kind) -> DocumentText:
-    if kind is Kind.HTML:
+def _text_of(data: bytes, kind: FileKind) -> DocumentText:
+    if kind is FileKind.HTML:
         from ._html import html_text
 
         return html_text(data)
-    return xml_text(data) if kind is Kind.XML else plain_text(data)
+    return xml_text(data) if kind is FileKind.XML else plain_text(data)
 
 
-def _read_pages(data: bytes, kind: Kind) -> Document:
+def _read_pages(data: bytes, kind: FileKind) -> Document:
     layers, xml = text_layers(data, kind)
     readings, scans = [], {}
     for number, reading in enumerate(layers, 1):

@@ -7,6 +7,8 @@ import signal
 import sys
 import threading
 import time
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from attrs import frozen
@@ -22,16 +24,16 @@ _IDLE_SECONDS_BETWEEN_CHECKS = 1
 
 
 @frozen(kw_only=True)
-class Limits:
+class WorkerLimits:
     seconds: float
     """Of processor time, so that a busy machine gives the same results as an idle one."""
     memory: int
     """Bytes on top of what the worker held before."""
 
 
-TEXT = Limits(seconds=20, memory=512 * MIB)
-PICTURE = Limits(seconds=20, memory=1024 * MIB)
-OCR = Limits(seconds=120, memory=1536 * MIB)
+TEXT = WorkerLimits(seconds=20, memory=512 * MIB)
+PICTURE = WorkerLimits(seconds=20, memory=1024 * MIB)
+OCR = WorkerLimits(seconds=120, memory=1536 * MIB)
 
 
 def serve(parent: int) -> None:
@@ -46,6 +48,8 @@ def serve(parent: int) -> None:
     os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
     watchdog = _Watchdog(parent)
     watchdog.start()
+    with suppress(ImportError):  # Nearly every worker will need it, and an early one has time now.
+        import_module("._pdf", __package__)
     data, outcome = b"", None
     while True:
         pickle.dump((outcome, _resident() > _MOST_KEPT), replies)

@@ -18,7 +18,7 @@ from ._html import html_text
 from ._limits import TEXT
 from ._pages import picture_size
 from ._plain import decoded, plain_text
-from ._source import PAGED_KINDS, Kind, is_e_invoice, known_kind
+from ._source import PAGED_KINDS, FileKind, is_e_invoice, known_kind
 from ._workers import in_worker
 
 _MAX_ATTACHMENTS = 200
@@ -36,31 +36,31 @@ _SUFFIXES |= {"text/xml": ".xml", "application/pdf": ".pdf"}
 
 
 @frozen(kw_only=True)
-class Part:
+class MailPart:
     """An attachment, or a mail's body."""
 
     name: str = ""
     data: bytes
-    kind: Kind | None
+    kind: FileKind | None
     is_embedded: bool = False
     """A picture that the body shows within itself."""
     subject: str | None = None
     """A body has one."""
 
     def body_text(self) -> DocumentText:
-        text = html_text(self.data) if self.kind is Kind.HTML else plain_text(self.data)
+        text = html_text(self.data) if self.kind is FileKind.HTML else plain_text(self.data)
         return without_forwarding(text, self.subject or "")
 
 
 @frozen(kw_only=True)
 class _Letter:
-    body: Part | None
-    attachments: list[Part]
+    body: MailPart | None
+    attachments: list[MailPart]
     enclosed: list["_Letter"]
     """The mails that are attached to it."""
 
 
-def documents_of(mail: bytes) -> list[Part]:
+def documents_of(mail: bytes) -> list[MailPart]:
     """Each attachment that is a document, or else the body; and attachments of unknown kinds."""
     is_small = len(mail) <= _SMALL_MAIL_BYTES
     parts = list(_chosen(_parsed(mail) if is_small else in_worker(TEXT, _parsed, mail)))
@@ -96,7 +96,7 @@ def _letter(message: Message, depth: int) -> _Letter:
             enclosed.append(_letter(_enclosed_in(leaf), depth + 1))
         elif not (_is_body(leaf) or _ACCESSORY.search(leaf.get_content_type())):
             part = _attachment(leaf)
-            if part.kind is Kind.MAIL:
+            if part.kind is FileKind.MAIL:
                 inner = message_from_bytes(part.data, policy=policy.default)
                 enclosed.append(_letter(inner, depth + 1))
             else:
@@ -131,25 +131,28 @@ def _is_body(leaf: EmailMessage) -> bool:
     return is_text and not leaf.is_attachment() and not leaf.get_filename()
 
 
-def _body(leaves: list[EmailMessage], subject: str) -> Part | None:
+def _body(leaves: list[EmailMessage], subject: str) -> MailPart | None:
     """HTML keeps a receipt's table, so it is taken before the plain text that says the same."""
     shown = [leaf for leaf in leaves if _is_body(leaf)]
-    for kind, subtype in ((Kind.HTML, "html"), (Kind.PLAIN, "plain")):
+    for kind, subtype in ((FileKind.HTML, "html"), (FileKind.PLAIN, "plain")):
         # Apple Mail cuts a body in pieces around each attachment.
         pieces = [_text(leaf, kind) for leaf in shown if leaf.get_content_subtype() == subtype]
         if text := "\n".join(pieces).strip():
-            if kind is Kind.HTML:
+            if kind is FileKind.HTML:
                 sheets = (leaf for leaf in leaves if leaf.get_content_type() == "text/css")
                 text = (
-                    "".join(f"<style>{_text(leaf, Kind.PLAIN)}</style>" for leaf in sheets) + text
+                    "".join(f"<style>{_text(leaf, FileKind.PLAIN)}</style>" for leaf in sheets)
+                    + text
                 )
-            return Part(data=text.encode("utf-8-sig"), kind=kind, subject=subject)
+            return MailPart(data=text.encode("utf-8-sig"), kind=kind, subject=subject)
     return None
 
 
-def _text(leaf: EmailMessage, kind: Kind) -> str:
+def _text(leaf: EmailMessage, kind: FileKind) -> str:
     data, charset = _bytes(leaf), leaf.get_content_charset()
-    return decoded_markup(data) if kind is Kind.HTML and not charset else decoded_as(data, charset)
+    return (
+        decoded_markup(data) if kind is FileKind.HTML and not charset else decoded_as(data, charset)
+    )
 
 
 def _bytes(leaf: EmailMessage) -> bytes:
@@ -157,21 +160,21 @@ def _bytes(leaf: EmailMessage) -> bytes:
     return data if isinstance(data, bytes) else b""
 
 
-def _attachment(leaf: EmailMessage) -> Part:
+def _attachment(leaf: EmailMessage) -> MailPart:
     data, suffix = _bytes(leaf), _SUFFIXES.get(leaf.get_content_type(), ".bin")
     name = PurePosixPath((leaf.get_filename() or "").replace("\\", "/")).name or f"unnamed{suffix}"
     kind = known_kind(data, name if "." in name else name + suffix)
-    if kind is Kind.XML and not is_e_invoice(data):
+    if kind is FileKind.XML and not is_e_invoice(data):
         kind = None
-    elif kind is Kind.PLAIN and leaf.get_content_charset():
+    elif kind is FileKind.PLAIN and leaf.get_content_charset():
         with suppress(DocumentError):
             data = data if data.isascii() else _text(leaf, kind).encode()
     is_linked = ("content-id" in leaf or "content-location" in leaf) and not leaf.is_attachment()
-    is_embedded = is_linked and kind is not Kind.PDF and leaf.get_content_maintype() == "image"
-    return Part(name=name, data=data, kind=kind, is_embedded=is_embedded)
+    is_embedded = is_linked and kind is not FileKind.PDF and leaf.get_content_maintype() == "image"
+    return MailPart(name=name, data=data, kind=kind, is_embedded=is_embedded)
 
 
-def _chosen(letter: _Letter) -> Iterator[Part]:
+def _chosen(letter: _Letter) -> Iterator[MailPart]:
     parts = letter.attachments
     has_pictures = any(part.is_embedded for part in parts)
     if letter.body and has_pictures and _AMOUNT.search(letter.body.body_text().text):
@@ -186,9 +189,9 @@ def _chosen(letter: _Letter) -> Iterator[Part]:
     yield from parts
 
 
-def _is_decoration(part: Part) -> bool:
+def _is_decoration(part: MailPart) -> bool:
     """A logo, an icon or a banner."""
-    if part.kind is None or part.kind not in PAGED_KINDS - {Kind.PDF}:
+    if part.kind is None or part.kind not in PAGED_KINDS - {FileKind.PDF}:
         return part.is_embedded
     try:
         width, height = picture_size(part.data, part.kind)

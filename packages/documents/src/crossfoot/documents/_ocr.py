@@ -57,7 +57,7 @@ class _Piece:
 
 
 @frozen(kw_only=True)
-class Scan:
+class ScannedPage:
     """A first reading, with what it takes to find its rows again. It holds no picture."""
 
     reading: PageReading
@@ -91,7 +91,7 @@ class Scan:
         return _row(read, self.reading.page, upright) if read else None
 
 
-def scan_page(grey: Pixels, number: int) -> Scan:
+def scan_page(grey: Pixels, number: int) -> ScannedPage:
     spines = find_spines(grey)
     angle = _writing_angle(grey, long_strips(spines))
     upright, to_source = _turned(grey, angle)
@@ -111,7 +111,7 @@ def scan_page(grey: Pixels, number: int) -> Scan:
         places=tuple(_place(row, to_source, _size(grey)) for row in rows),
         illegible=_is_illegible(tried),
     )
-    return Scan(reading=reading, angle=angle, pieces=rows)
+    return ScannedPage(reading=reading, angle=angle, pieces=rows)
 
 
 def _writing_angle(grey: Pixels, strips: Sequence[Strip]) -> float:

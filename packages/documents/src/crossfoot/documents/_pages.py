@@ -13,7 +13,7 @@ from crossfoot.core import Box, Cause, DocumentError, Image, require_extra
 from ._layout import box_around
 from ._limits import OCR, PICTURE, TEXT
 from ._page import PageReading
-from ._source import PAGED_KINDS, Kind, kind_of, sha256_of
+from ._source import PAGED_KINDS, FileKind, kind_of, sha256_of
 from ._workers import in_worker
 
 if TYPE_CHECKING:
@@ -57,32 +57,32 @@ def render_pages(
     ]
 
 
-def picture_size(data: bytes, kind: Kind) -> tuple[int, int]:
+def picture_size(data: bytes, kind: FileKind) -> tuple[int, int]:
     """The width and height of an upright image."""
     require_decoder(kind)
     return in_worker(PICTURE, _picture_size, data, kind)
 
 
-def text_layers(data: bytes, kind: Kind) -> tuple[list[PageReading | None], bytes | None]:
+def text_layers(data: bytes, kind: FileKind) -> tuple[list[PageReading | None], bytes | None]:
     """Each page's own text, or None where only OCR can read it; and any embedded e-invoice."""
     require_decoder(kind)
     return in_worker(TEXT, _text_layers, data, kind)
 
 
-def scan(data: bytes, kind: Kind, number: int) -> tuple[PageReading, bytes]:
+def scan(data: bytes, kind: FileKind, number: int) -> tuple[PageReading, bytes]:
     """A page by OCR, and the notes that `scan_again` needs to find its rows."""
     for module in ("rapidocr", "onnxruntime"):
         require_extra(module, package="documents", extra="ocr")
     return in_worker(OCR, _scan, data, kind, number)
 
 
-def scan_again(data: bytes, kind: Kind, notes: bytes, rows: Sequence[int]) -> list[PageReading]:
+def scan_again(data: bytes, kind: FileKind, notes: bytes, rows: Sequence[int]) -> list[PageReading]:
     """Some rows of a scanned page, read once more in each of the other ways."""
     return in_worker(OCR, _scan_again, data, kind, notes, rows)
 
 
-def open_pages(data: bytes, kind: Kind) -> "closing[Pdf | Photo]":
-    if kind is Kind.PDF:
+def open_pages(data: bytes, kind: FileKind) -> "closing[Pdf | Photo]":
+    if kind is FileKind.PDF:
         from ._pdf import Pdf
 
         return closing(Pdf(data))
@@ -91,28 +91,28 @@ def open_pages(data: bytes, kind: Kind) -> "closing[Pdf | Photo]":
     return closing(Photo(data, kind))
 
 
-def require_decoder(kind: Kind) -> None:
+def require_decoder(kind: FileKind) -> None:
     if kind not in PAGED_KINDS:
         raise DocumentError("not a PDF or an image", Cause.SOURCE_UNSUPPORTED)
-    if kind is Kind.PDF:
+    if kind is FileKind.PDF:
         require_extra("pypdfium2", package="documents", extra="pdf")
-    require_extra("PIL", package="documents", extra="pdf" if kind is Kind.PDF else "ocr")
-    if kind is Kind.HEIC:
+    require_extra("PIL", package="documents", extra="pdf" if kind is FileKind.PDF else "ocr")
+    if kind is FileKind.HEIC:
         require_extra("pillow_heif", package="documents", extra="ocr")
 
 
-def _count(data: bytes, kind: Kind) -> int:
+def _count(data: bytes, kind: FileKind) -> int:
     with open_pages(data, kind) as pages:
         return pages.count
 
 
-def _picture_size(data: bytes, kind: Kind) -> tuple[int, int]:
+def _picture_size(data: bytes, kind: FileKind) -> tuple[int, int]:
     from ._photo import Photo
 
     return Photo(data, kind).picture(1, longest=math.inf, area=math.inf, region=None).size
 
 
-def _jpeg(data: bytes, kind: Kind, number: int, region: Box | None, longest: int) -> bytes:
+def _jpeg(data: bytes, kind: FileKind, number: int, region: Box | None, longest: int) -> bytes:
     with open_pages(data, kind) as pages:
         if not 1 <= number <= pages.count:
             raise DocumentError(f"there is no page {number}", Cause.SOURCE_UNREADABLE)
@@ -124,12 +124,12 @@ def _jpeg(data: bytes, kind: Kind, number: int, region: Box | None, longest: int
     return encoded.getvalue()
 
 
-def _text_layers(data: bytes, kind: Kind) -> tuple[list[PageReading | None], bytes | None]:
+def _text_layers(data: bytes, kind: FileKind) -> tuple[list[PageReading | None], bytes | None]:
     with open_pages(data, kind) as pages:
         return pages.text_layers(), pages.e_invoice()
 
 
-def _scan(data: bytes, kind: Kind, number: int) -> tuple[PageReading, bytes]:
+def _scan(data: bytes, kind: FileKind, number: int) -> tuple[PageReading, bytes]:
     from ._ocr import scan_page
 
     scanned = scan_page(_grey(data, kind, number), number)
@@ -137,20 +137,22 @@ def _scan(data: bytes, kind: Kind, number: int) -> tuple[PageReading, bytes]:
     return scanned.reading, pickle.dumps(scanned)
 
 
-def _scan_again(data: bytes, kind: Kind, notes: bytes, rows: Sequence[int]) -> list[PageReading]:
+def _scan_again(
+    data: bytes, kind: FileKind, notes: bytes, rows: Sequence[int]
+) -> list[PageReading]:
     readings: list[PageReading] = pickle.loads(notes).look_again(_upright(data, kind, notes), rows)
     return readings
 
 
 @lru_cache(maxsize=1)
-def _upright(data: bytes, kind: Kind, notes: bytes) -> "Pixels":
+def _upright(data: bytes, kind: FileKind, notes: bytes) -> "Pixels":
     scanned = pickle.loads(notes)
     upright: Pixels = scanned.upright(_grey(data, kind, scanned.reading.page))
     return upright
 
 
 @lru_cache(maxsize=1)
-def _grey(data: bytes, kind: Kind, number: int) -> "Pixels":
+def _grey(data: bytes, kind: FileKind, number: int) -> "Pixels":
     import numpy as np
 
     with open_pages(data, kind) as pages:

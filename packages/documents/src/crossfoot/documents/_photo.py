@@ -10,23 +10,23 @@ from PIL import ExifTags, Image, ImageFile, ImageOps
 from crossfoot.core import Box, Cause, DocumentError
 
 from ._page import PageReading
-from ._source import Kind, check_pages, check_pixels
+from ._source import FileKind, check_pages, check_pixels
 
 # Named one by one, so that no other decoder meets a user's file and nothing is registered globally.
 _DECODERS = {
-    Kind.JPEG: ("PIL.JpegImagePlugin", "JpegImageFile"),
-    Kind.PNG: ("PIL.PngImagePlugin", "PngImageFile"),
-    Kind.WEBP: ("PIL.WebPImagePlugin", "WebPImageFile"),
-    Kind.TIFF: ("PIL.TiffImagePlugin", "TiffImageFile"),
-    Kind.HEIC: ("pillow_heif", "HeifImageFile"),
+    FileKind.JPEG: ("PIL.JpegImagePlugin", "JpegImageFile"),
+    FileKind.PNG: ("PIL.PngImagePlugin", "PngImageFile"),
+    FileKind.WEBP: ("PIL.WebPImagePlugin", "WebPImageFile"),
+    FileKind.TIFF: ("PIL.TiffImagePlugin", "TiffImageFile"),
+    FileKind.HEIC: ("pillow_heif", "HeifImageFile"),
 }
 
 
 class Photo:
-    def __init__(self, data: bytes, kind: Kind) -> None:
+    def __init__(self, data: bytes, kind: FileKind) -> None:
         self._data, self._kind = data, kind
         with self._open() as image:
-            self.count: int = getattr(image, "n_frames", 1) if kind is Kind.TIFF else 1
+            self.count: int = getattr(image, "n_frames", 1) if kind is FileKind.TIFF else 1
         check_pages(self.count)
 
     def close(self) -> None:
@@ -43,12 +43,12 @@ class Photo:
     ) -> Image.Image:
         region = region or Box(x=0, y=0, width=1, height=1)
         with self._open() as image:
-            if self._kind is Kind.TIFF:
+            if self._kind is FileKind.TIFF:
                 image.seek(number - 1)
             check_pixels(*image.size)
             orientation = image.getexif().get(ExifTags.Base.Orientation)
             # Pillow turns a TIFF or a HEIC by itself, and gives its size as if it had.
-            sideways = orientation in (5, 6, 7, 8) and self._kind is not Kind.TIFF
+            sideways = orientation in (5, 6, 7, 8) and self._kind is not FileKind.TIFF
             across, down = image.size[::-1] if sideways else image.size
             width, height = across * region.width, down * region.height
             scale = min(1, longest / max(width, height), (area / (width * height)) ** 0.5)

@@ -16,7 +16,7 @@ MAX_PIXELS = 110_000_000
 MAX_CHARACTERS = 1_000_000
 
 
-class Kind(StrEnum):
+class FileKind(StrEnum):
     PLAIN = "text"
     HTML = "HTML"
     XML = "XML"
@@ -29,24 +29,26 @@ class Kind(StrEnum):
     TIFF = "TIFF"
 
 
-PAGED_KINDS = frozenset({Kind.PDF, Kind.JPEG, Kind.PNG, Kind.WEBP, Kind.HEIC, Kind.TIFF})
+PAGED_KINDS = frozenset(
+    {FileKind.PDF, FileKind.JPEG, FileKind.PNG, FileKind.WEBP, FileKind.HEIC, FileKind.TIFF}
+)
 _SIGNATURES = {
-    Kind.JPEG: rb"\xff\xd8\xff",
-    Kind.PNG: rb"\x89PNG\r\n",
-    Kind.WEBP: rb"RIFF....WEBP",
-    Kind.HEIC: rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
-    Kind.TIFF: rb"II\*\x00|MM\x00\*",
-    Kind.PDF: rb".{0,1024}?%PDF-\d",
+    FileKind.JPEG: rb"\xff\xd8\xff",
+    FileKind.PNG: rb"\x89PNG\r\n",
+    FileKind.WEBP: rb"RIFF....WEBP",
+    FileKind.HEIC: rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
+    FileKind.TIFF: rb"II\*\x00|MM\x00\*",
+    FileKind.PDF: rb".{0,1024}?%PDF-\d",
 }
 _XML_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*<")
 _E_INVOICE = re.compile(
     rb"ubl:schema:xsd:(?:Invoice|CreditNote)-2|CrossIndustry(?:Invoice|Document)"
 )
 _TEXT_SUFFIXES = {
-    **dict.fromkeys(("", ".txt"), Kind.PLAIN),
-    **dict.fromkeys((".htm", ".html"), Kind.HTML),
-    ".xml": Kind.XML,
-    **dict.fromkeys((".eml", ".mht", ".mhtml"), Kind.MAIL),
+    **dict.fromkeys(("", ".txt"), FileKind.PLAIN),
+    **dict.fromkeys((".htm", ".html"), FileKind.HTML),
+    ".xml": FileKind.XML,
+    **dict.fromkeys((".eml", ".mht", ".mhtml"), FileKind.MAIL),
 }
 PAGED_SUFFIXES = frozenset(
     {".pdf", ".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif", ".tif", ".tiff"}
@@ -54,27 +56,29 @@ PAGED_SUFFIXES = frozenset(
 DOCUMENT_SUFFIXES = PAGED_SUFFIXES | _TEXT_SUFFIXES.keys() - {""}
 
 
-def known_kind(data: bytes, name: str) -> Kind | None:
+def known_kind(data: bytes, name: str) -> FileKind | None:
     """By content where there is a signature, because phones and mail programs misname files."""
     by_name = _TEXT_SUFFIXES.get(PurePath(name).suffix.lower())
     for kind, signature in _SIGNATURES.items():
         # A PDF may start late, but not so late that it is a mail's first attachment.
-        is_enclosed = by_name is Kind.MAIL and kind is Kind.PDF and not data.startswith(b"%PDF")
+        is_enclosed = (
+            by_name is FileKind.MAIL and kind is FileKind.PDF and not data.startswith(b"%PDF")
+        )
         if re.match(signature, data, re.DOTALL) and not is_enclosed:
             return kind
-    if by_name in (None, Kind.PLAIN) and _XML_START.match(data) and is_e_invoice(data):
-        return Kind.XML
+    if by_name in (None, FileKind.PLAIN) and _XML_START.match(data) and is_e_invoice(data):
+        return FileKind.XML
     return by_name
 
 
-def kind_of(data: bytes, name: str) -> Kind:
+def kind_of(data: bytes, name: str) -> FileKind:
     if len(data) > MAX_BYTES:
         raise _too_large()
     if kind := known_kind(data, name):
         return kind
     if PurePath(name).suffix.lower() in PAGED_SUFFIXES:
         raise DocumentError("empty or damaged: not a PDF or an image", Cause.SOURCE_UNREADABLE)
-    raise DocumentError(f"not a supported kind ({', '.join(Kind)})", Cause.SOURCE_UNSUPPORTED)
+    raise DocumentError(f"not a supported kind ({', '.join(FileKind)})", Cause.SOURCE_UNSUPPORTED)
 
 
 def is_e_invoice(xml: bytes) -> bool:

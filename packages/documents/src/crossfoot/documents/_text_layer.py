@@ -7,7 +7,7 @@ from crossfoot.core import Box
 
 from ._layout import Fragment, box_around, group_rows, make_row
 from ._page import PageReading
-from ._visibility import hidden_runs
+from ._visibility import hidden_snippets
 from ._words import Lettering, as_printed, read_lettering, turn_box
 
 
@@ -55,8 +55,8 @@ def read_text_layer(page: Any, layer: Any, number: int, limit: int) -> PageReadi
 
 def _visible_lettering(page: Any, layer: Any, characters: range) -> Lettering:
     lettering = read_lettering(layer, characters)
-    runs = hidden_runs(page, lettering.words, lettering.slanting)
-    hidden = {at for run in runs for at in run.characters}
+    snippets = hidden_snippets(page, lettering.words, lettering.slanting)
+    hidden = {at for snippet in snippets for at in snippet.characters}
     if not hidden:
         return lettering
     return read_lettering(layer, (at for at in characters if at not in hidden))

@@ -16,7 +16,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 from attrs import frozen
 
-from ._words import Bounds, Run, Word
+from ._words import Bounds, Snippet, Word
 
 _SMALLEST_PRINT = 2.5
 """In points, on a page that is no smaller than a till receipt."""
@@ -29,7 +29,7 @@ _SQUARE = 48
 
 
 @frozen(kw_only=True)
-class _Look:
+class _Inspection:
     pixels: int
     """For the height of the smaller text."""
     channels: int
@@ -37,64 +37,72 @@ class _Look:
     """The change in a colour, out of 255, that counts."""
 
 
-_GLANCE = _Look(pixels=9, channels=1, faintest=12)
-_CLOSE = _Look(pixels=32, channels=3, faintest=12)
-_KEEN = _Look(pixels=32, channels=3, faintest=2)
+_GLANCE = _Inspection(pixels=9, channels=1, faintest=12)
+_CLOSE = _Inspection(pixels=32, channels=3, faintest=12)
+_KEEN = _Inspection(pixels=32, channels=3, faintest=2)
 
 
-def hidden_runs(page: Any, words: Sequence[Word], stamps: Collection[int]) -> set[Run]:
-    """The runs that are too small to read or leave no mark. `stamps` are objects to look past."""
-    runs = [run for word in words for run in word.runs]
+def hidden_snippets(page: Any, words: Sequence[Word], stamps: Collection[int]) -> set[Snippet]:
+    """The snippets that are too small to read or leave no mark. `stamps` are objects to look past."""
+    snippets = [snippet for word in words for snippet in word.snippets]
     smallest = _SMALLEST_PRINT * min(1, min(page.get_size()) / _TILL_WIDTH)
-    tiny = {run for run in runs if max(run.size, run.height / 1.5) < smallest}
-    readable = [run for run in runs if run not in tiny]
+    tiny = {snippet for snippet in snippets if max(snippet.size, snippet.height / 1.5) < smallest}
+    readable = [snippet for snippet in snippets if snippet not in tiny]
     layers = _Layers(page, readable, stamps)
     unseen = layers.unmarked(layers.unmarked(set(readable), _GLANCE), _CLOSE)
     if not unseen:
         return tiny
     # A letter may fade into its own shadow, and a word must not lose it for that.
     faint = {
-        run for word in words if not unseen.issuperset(word.runs) for run in word.runs
+        snippet
+        for word in words
+        if not unseen.issuperset(word.snippets)
+        for snippet in word.snippets
     } & unseen
     unseen -= faint - layers.unmarked(faint, _KEEN)
     # A heading may be drawn as a shape, under clear text. On a scan that goes for all the text.
-    if sum(len(run.text) for run in unseen) < sum(len(run.text) for run in readable) / 2:
+    if (
+        sum(len(snippet.text) for snippet in unseen)
+        < sum(len(snippet.text) for snippet in readable) / 2
+    ):
         unseen -= layers.over_shapes(unseen)
-    return tiny | {run for run in unseen if _can_be_drawn(run, layers.objects.get(run.owner))}
+    return tiny | {
+        snippet for snippet in unseen if _can_be_drawn(snippet, layers.objects.get(snippet.owner))
+    }
 
 
 class _Layers:
     """A page's text objects, in layers within which no two put text in the same place."""
 
-    def __init__(self, page: Any, runs: Sequence[Run], stamps: Collection[int]) -> None:
+    def __init__(self, page: Any, snippets: Sequence[Snippet], stamps: Collection[int]) -> None:
         self._page = page
         self.objects = {addressof(part.contents): part for part in _text_objects(page)}
-        self._layer_of = _layer_numbers(runs)
+        self._layer_of = _layer_numbers(snippets)
         self._layers = defaultdict(list)
         for owner, part in self.objects.items():
             self._layers[-1 if owner in stamps else self._layer_of.get(owner, 0)].append(part)
 
-    def unmarked(self, runs: set[Run], look: _Look) -> set[Run]:
-        """Takes the layers off one by one, and gives the runs in whose place nothing changes."""
-        if not runs:
-            return runs
-        canvas, unmarked = _Canvas(self._page, runs, look), set()
+    def unmarked(self, snippets: set[Snippet], look: _Inspection) -> set[Snippet]:
+        """Takes the layers off one by one, and gives the snippets in whose place nothing changes."""
+        if not snippets:
+            return snippets
+        canvas, unmarked = _Canvas(self._page, snippets, look), set()
         _switch(self._layers[-1], on=False)
         before = canvas.draw()
-        for layer in range(max(self._layer_of[run.owner] for run in runs) + 1):
+        for layer in range(max(self._layer_of[snippet.owner] for snippet in snippets) + 1):
             _switch(self._layers[layer], on=False)
             after = canvas.draw()
-            on_it = (run for run in runs if self._layer_of[run.owner] == layer)
-            unmarked |= {run for run in on_it if not canvas.shows(run, before, after)}
+            on_it = (snippet for snippet in snippets if self._layer_of[snippet.owner] == layer)
+            unmarked |= {snippet for snippet in on_it if not canvas.shows(snippet, before, after)}
             before = after
         _switch(self.objects.values(), on=True)
         if look is _GLANCE:
             return unmarked
-        return {run for run in unmarked if run.size * canvas.scale >= _FEWEST_PIXELS}
+        return {snippet for snippet in unmarked if snippet.size * canvas.scale >= _FEWEST_PIXELS}
 
-    def over_shapes(self, runs: set[Run]) -> set[Run]:
+    def over_shapes(self, snippets: set[Snippet]) -> set[Snippet]:
         """Those that have no ink of their own, where something else has edges as letters do."""
-        clear = {run for run in runs if _is_clear(self.objects.get(run.owner))}
+        clear = {snippet for snippet in snippets if _is_clear(self.objects.get(snippet.owner))}
         if not clear:
             return clear
         canvas = _Canvas(self._page, clear, _CLOSE)
@@ -102,21 +110,21 @@ class _Layers:
         drawn = canvas.draw()
         _switch(self.objects.values(), on=True)
         shifted = drawn[_CLOSE.channels :] + drawn[-_CLOSE.channels :]
-        return {run for run in clear if canvas.shows(run, drawn, shifted)}
+        return {snippet for snippet in clear if canvas.shows(snippet, drawn, shifted)}
 
 
 class _Canvas:
-    """The part of a page that holds some runs, and not turned as a viewer would turn it."""
+    """The part of a page that holds some snippets, and not turned as a viewer would turn it."""
 
-    def __init__(self, page: Any, runs: Collection[Run], look: _Look) -> None:
+    def __init__(self, page: Any, snippets: Collection[Snippet], look: _Inspection) -> None:
         self._page, self._depth = page, look.channels
         self._too_faint = bytes(range(look.faintest))
         self._edges = left, bottom, right, top = page.get_bbox()
-        lefts, bottoms, rights, tops = zip(*(run.body for run in runs), strict=True)
+        lefts, bottoms, rights, tops = zip(*(snippet.body for snippet in snippets), strict=True)
         self._left, self._top = max(min(lefts), left), min(max(tops), top)
         width = max(min(max(rights), right) - self._left, 1)
         height = max(self._top - max(min(bottoms), bottom), 1)
-        small = sorted(run.size for run in runs)[len(runs) // 4]
+        small = sorted(snippet.size for snippet in snippets)[len(snippets) // 4]
         self.scale = min(look.pixels / small, math.sqrt(_MOST_PIXELS / (width * height)))
         self._size = math.ceil(width * self.scale), math.ceil(height * self.scale)
 
@@ -131,20 +139,24 @@ class _Canvas:
             pdfium.FPDF_RenderPageBitmap(bitmap, self._page, *pixels, back, pdfium.FPDF_ANNOT)
             return bytes(bitmap.buffer)
 
-    def shows(self, run: Run, before: bytes, after: bytes) -> bool:
-        """Whether two drawings differ in a run's place as letters would make them differ.
+    def shows(self, snippet: Snippet, before: bytes, after: bytes) -> bool:
+        """Whether two drawings differ in a snippet's place as letters would make them differ.
 
         White letters that cross a black rule leave nicks in it, and are not read for that.
         """
-        left, bottom, right, top = run.body
+        left, bottom, right, top = snippet.body
         width, height = self._size
         start = max(round((left - self._left) * self.scale), 0)
         end = max(min(round((right - self._left) * self.scale), width), start)
         first = max(round((self._top - top) * self.scale), 0)
         last = min(round((self._top - bottom) * self.scale), height)
-        letters = 0 if run.turns else min(run.letters, 4)
+        letters = 0 if snippet.turns else min(snippet.letters, 4)
         fewest_across = (
-            letters * _THINNEST_STROKE * min(run.size, run.height) * self.scale * self._depth
+            letters
+            * _THINNEST_STROKE
+            * min(snippet.size, snippet.height)
+            * self.scale
+            * self._depth
         )
         fewest_lines = min((last - first) // 2 + 1, last - first - 1) if letters else 0
         lines = 0
@@ -159,11 +171,11 @@ class _Canvas:
         return False
 
 
-def _layer_numbers(runs: Sequence[Run]) -> dict[int, int]:
+def _layer_numbers(snippets: Sequence[Snippet]) -> dict[int, int]:
     squares: dict[tuple[int, int], list[tuple[Bounds, int]]] = defaultdict(list)
     owned: dict[int, list[Bounds]] = defaultdict(list)
-    for run in reversed(runs):
-        owned[run.owner].append(run.body)
+    for snippet in reversed(snippets):
+        owned[snippet.owner].append(snippet.body)
     layer_of = {}
     for owner, boxes in owned.items():
         placed = [(box, squares[square]) for box in boxes for square in _squares_under(box)]
@@ -190,12 +202,12 @@ def _is_clear(part: Any) -> bool:
     return is_stencil or not alpha.value
 
 
-def _can_be_drawn(run: Run, part: Any) -> bool:
+def _can_be_drawn(snippet: Snippet, part: Any) -> bool:
     """False where a viewer may show the text although taking it off changes nothing here."""
     if part is None:
         return False
     # For other letters than these, PDFium depends on the fonts that this machine has.
-    is_western = bool(run.text.encode("cp1252", "ignore"))
+    is_western = bool(snippet.text.encode("cp1252", "ignore"))
     return is_western or pdfium.FPDFFont_GetIsEmbedded(pdfium.FPDFTextObj_GetFont(part)) == 1
 
 

@@ -29,7 +29,7 @@ _FEWEST_SPACED_LETTERS = 4
 
 
 @define(eq=False)
-class Run:
+class Snippet:
     """Characters that touch and that one of the page's objects draws.
 
     It is measured along and across its own direction of writing.
@@ -72,7 +72,7 @@ class Word:
     right: float
     baseline: float
     size: float
-    runs: list[Run] = field(factory=list)
+    snippets: list[Snippet] = field(factory=list)
     before_space: bool = False
 
 
@@ -115,25 +115,27 @@ def read_lettering(layer: Any, characters: Iterable[int]) -> Lettering:
             left, top, right, bottom = turn_box(bounds, word.turns)
             follows = -0.7 * word.size < left - word.right < WORD_GAP * word.size
             follows = follows and top < word.baseline - 0.3 * word.size < bottom
-        if word and follows and word.runs[-1].owner == owner:
-            run = word.runs[-1]
-            run.text += letter
-            run.characters.append(index)
-            run.right = max(run.right, right)
+        if word and follows and word.snippets[-1].owner == owner:
+            snippet = word.snippets[-1]
+            snippet.text += letter
+            snippet.characters.append(index)
+            snippet.right = max(snippet.right, right)
         elif pdfium.FPDFTextObj_GetTextRenderMode(drawn_by) == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE:
             word = None
-        elif started := _start_run(layer, index, letter, owner, bounds):
-            run = started
-            if not (word and (follows or _is_raised(run, word))):
-                word = Word("", run.turns, run.left, run.right, run.baseline, run.size)
+        elif started := _start_snippet(layer, index, letter, owner, bounds):
+            snippet = started
+            if not (word and (follows or _is_raised(snippet, word))):
+                word = Word(
+                    "", snippet.turns, snippet.left, snippet.right, snippet.baseline, snippet.size
+                )
                 lettering.words.append(word)
-            word.runs.append(run)
+            word.snippets.append(snippet)
         else:
             lettering.slanting[owner] = lettering.slanting.get(owner, "") + space + letter
             word = None
         if word:
             word.text += letter
-            word.right = max(word.right, run.right)
+            word.right = max(word.right, snippet.right)
         space = ""
     return lettering
 
@@ -141,7 +143,7 @@ def read_lettering(layer: Any, characters: Iterable[int]) -> Lettering:
 def as_printed(words: Sequence[Word]) -> list[Word]:
     """Words as a person reads them: each once, whole despite letter spacing, with raised cents."""
     for word in words:
-        if len(word.runs) > 1:
+        if len(word.snippets) > 1:
             word.text = _with_raised_digits(word)
     return _once_each(_without_letter_spacing(words))
 
@@ -158,7 +160,9 @@ def turn_box(bounds: Bounds, turns: int) -> Bounds:
     return -top, -right, -bottom, -left
 
 
-def _start_run(layer: Any, index: int, letter: str, owner: int, bounds: Bounds) -> Run | None:
+def _start_snippet(
+    layer: Any, index: int, letter: str, owner: int, bounds: Bounds
+) -> Snippet | None:
     matrix = pdfium.FS_MATRIX()
     pdfium.FPDFText_GetMatrix(layer, index, matrix)
     font_size = pdfium.FPDFText_GetFontSize(layer, index)
@@ -177,37 +181,40 @@ def _start_run(layer: Any, index: int, letter: str, owner: int, bounds: Bounds) 
     if size <= 0:
         return None
     baseline = turn_box((x.value, y.value, x.value, y.value), turns)[1]
-    return Run(letter, owner, [index], turns, left, right, baseline, size, bottom - top)
+    return Snippet(letter, owner, [index], turns, left, right, baseline, size, bottom - top)
 
 
-def _is_raised(run: Run, word: Word) -> bool:
-    """Whether a run starts with a small or lifted digit, just after a word that ends in a digit."""
-    last = word.runs[-1]
-    lift, gap = (last.baseline - run.baseline) / last.size, (run.left - last.right) / last.size
+def _is_raised(snippet: Snippet, word: Word) -> bool:
+    """Whether a snippet starts with a small or lifted digit, just after a word that ends in a digit."""
+    last = word.snippets[-1]
+    lift, gap = (
+        (last.baseline - snippet.baseline) / last.size,
+        (snippet.left - last.right) / last.size,
+    )
     return (
         last.text[-1].isdecimal()
-        and run.text[0].isdecimal()
-        and run.turns == last.turns
+        and snippet.text[0].isdecimal()
+        and snippet.turns == last.turns
         and -WORD_GAP < gap < CELL_GAP / 2
         and _RAISED < lift < 0.8
-        and run.size < 0.95 * last.size
+        and snippet.size < 0.95 * last.size
     )
 
 
 def _with_raised_digits(word: Word) -> str:
     """Run together with the figure before them, raised cents would multiply it by a hundred."""
-    text, figure = "", word.runs[0]
-    for run in word.runs:
+    text, figure = "", word.snippets[0]
+    for snippet in word.snippets:
         is_set_apart = (
-            run.size < SMALL_DIGITS * figure.size
-            or figure.baseline - run.baseline > _RAISED * figure.size
+            snippet.size < SMALL_DIGITS * figure.size
+            or figure.baseline - snippet.baseline > _RAISED * figure.size
         )
-        if is_set_apart and figure.text[-1].isdecimal() and run.text[0].isdecimal():
-            digits = len(run.text) - len(run.text.lstrip("0123456789"))
-            text += run.text[:digits].translate(RAISED_DIGITS) + run.text[digits:]
+        if is_set_apart and figure.text[-1].isdecimal() and snippet.text[0].isdecimal():
+            digits = len(snippet.text) - len(snippet.text.lstrip("0123456789"))
+            text += snippet.text[:digits].translate(RAISED_DIGITS) + snippet.text[digits:]
         else:
-            text += run.text
-            figure = run
+            text += snippet.text
+            figure = snippet
     return text
 
 

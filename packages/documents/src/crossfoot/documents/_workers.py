@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from crossfoot.core import MIB, Cause, DocumentError, InputError
 
-from ._limits import OUT_OF_MEMORY, Limits
+from ._limits import OUT_OF_MEMORY, WorkerLimits
 
 R = TypeVar("R")
 
@@ -27,7 +27,7 @@ _PATIENCE = 10
 """A worker that is stuck uses no processor time, so the clock ends it at this multiple."""
 
 
-def in_worker(limits: Limits, task: Callable[..., R], data: bytes, *arguments: object) -> R:
+def in_worker(limits: WorkerLimits, task: Callable[..., R], data: bytes, *arguments: object) -> R:
     """`task(data, *arguments)` in a worker. Passing a limit, or a crash, is a `DocumentError`."""
     pool = _pool
     with pool.places:
@@ -47,6 +47,11 @@ def in_worker(limits: Limits, task: Callable[..., R], data: bytes, *arguments: o
     return result
 
 
+def start_worker() -> None:
+    """Start a worker without waiting for it, so that the first PDF or image is read sooner."""
+    _pool.give_back(_pool.take(b""))
+
+
 class _Worker:
     def __init__(self) -> None:
         from multiprocessing.util import Finalize
@@ -61,19 +66,17 @@ class _Worker:
         # Unlike atexit, this also runs when the parent is itself in a pool of processes.
         self.end = Finalize(self, _end, (self.process,), exitpriority=0)
         self.holds: bytes | None = None
-        try:
-            self._reply(_START_SECONDS)
-        except (EOFError, pickle.UnpicklingError, TimeoutError):
-            self.end()
-            raise InputError(
-                f"No process for reading documents starts with {sys.executable}. "
-                "Set sys.executable to this environment's Python."
-            ) from None
 
     def call(
-        self, limits: Limits, task: Callable[..., Any], data: bytes, arguments: tuple[object, ...]
+        self,
+        limits: WorkerLimits,
+        task: Callable[..., Any],
+        data: bytes,
+        arguments: tuple[object, ...],
     ) -> Any:
         assert self.process.stdin
+        if self.holds is None:
+            self._await_start()
         # A long scan is sent once, and not once for each page and each second look.
         request = (task, None if data is self.holds else data, arguments, limits)
         self.holds = data
@@ -86,6 +89,15 @@ class _Worker:
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
             self.end()
             raise _ended_by(self.process.returncode, limits) from None
+
+    def _await_start(self) -> None:
+        try:
+            self._reply(_START_SECONDS)
+        except (EOFError, pickle.UnpicklingError, TimeoutError):
+            raise InputError(
+                f"No process for reading documents starts with {sys.executable}. "
+                "Set sys.executable to this environment's Python."
+            ) from None
 
     def _reply(self, seconds: float) -> Any:
         assert self.process.stdout
@@ -124,7 +136,7 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
     process.wait()
 
 
-def _ended_by(status: int, limits: Limits) -> DocumentError:
+def _ended_by(status: int, limits: WorkerLimits) -> DocumentError:
     if status == OUT_OF_MEMORY:
         problem = f"reading it takes more than the limit of {limits.memory // MIB} MiB of memory"
     elif status == -signal.SIGPROF:

@@ -8,7 +8,7 @@ from crossfoot.core import InputError
 
 from ._limits import PICTURE
 from ._pages import open_pages, require_decoder
-from ._source import Kind
+from ._source import FileKind
 from ._workers import in_worker
 
 _FONT_SIZE = 10
@@ -51,12 +51,12 @@ def text_pdf(*pages: Sequence[str]) -> bytes:
 
 def text_png(lines: Sequence[str]) -> bytes:
     """The same page as a clean scan, with no text but its pixels."""
-    require_decoder(Kind.PDF)
+    require_decoder(FileKind.PDF)
     return in_worker(PICTURE, _png, text_pdf(lines))
 
 
 def _png(pdf: bytes) -> bytes:
-    with open_pages(pdf, Kind.PDF) as pages:
+    with open_pages(pdf, FileKind.PDF) as pages:
         picture = pages.picture(1, longest=math.inf, area=math.inf, region=None)
     encoded = io.BytesIO()
     picture.convert("L").save(encoded, "PNG")

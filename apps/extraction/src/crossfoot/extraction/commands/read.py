@@ -48,13 +48,21 @@ def command(
     as_csv: Csv = False,
 ) -> None:
     """Print the fields and the review decision of invoices and receipts."""
+    from crossfoot.documents import PAGED_SUFFIXES, start_worker
+
+    from ..invoicing.files import find_files
+
+    paths, passed_over = find_files(files)
+    if not scheduler and any(path.suffix.lower() in PAGED_SUFFIXES for path in paths):
+        start_worker()  # It gets ready while the reader loads.
+
     from crossfoot.commandline.models import open_server, profile_from
     from crossfoot.core import InputError, printable
     from crossfoot.invoices import InvoiceReader, fields_named
     from crossfoot.runner import load_settings
 
     from ..invoicing import ledger
-    from ..invoicing.reading import asking, find_files, open_clairic, read_files
+    from ..invoicing.reading import asking, open_clairic, read_files
 
     if as_csv and (as_json or explain):
         raise InputError("--csv goes with neither --json nor --explain.")
@@ -68,7 +76,6 @@ def command(
     )
     if sum(map(bool, (profile.model, clairic, scheduler))) > 1:
         raise InputError("Give only one of --model, --clairic and --scheduler.")
-    paths, passed_over = find_files(files)
     with ExitStack() as stack:
         live = ask = sellers = None
         if known:

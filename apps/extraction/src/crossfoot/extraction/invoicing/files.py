@@ -3,12 +3,13 @@
 import sys
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from crossfoot.core import InputError
+from crossfoot.core import MIB, InputError, read_json
 from crossfoot.documents import DOCUMENT_SUFFIXES as DOCUMENT_SUFFIXES
 from crossfoot.documents import PAGED_SUFFIXES
 from crossfoot.runner import open_executor, progress, surviving_crashes
@@ -17,15 +18,38 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 CRASHED = "reading it ended its process, probably for lack of memory"
+_FIXTURE_KEYS = {"expected", "expect_review", "expect_reasons"}
+_LARGEST_FIXTURE = 16 * MIB
 
 # Rough seconds of work. They only decide how it is shared out.
-_TEXT_SECONDS = 0.001
+_TEXT_SECONDS = 0.003
 _PDF_SECONDS = 0.02
 _SCAN_SECONDS = 1.5
 _SMALLEST_SCAN_BYTES = 100_000
 _WORTH_SPAWNING = 2.0
-_WORTH_FORKING = 0.3
+_WORTH_FORKING = 0.6
 _BATCH_SECONDS = 0.05
+
+
+def find_files(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
+    """The files named and those under the folders named; and what is passed over among them.
+
+    That is whatever is hidden, and the JSON file of a fixture.
+    """
+    files: list[Path] = []
+    passed_over: list[Path] = []
+    for path in paths:
+        if not path.is_dir():
+            files.append(path)
+            continue
+        found, before = list(walk(path)), len(files)
+        stems = {one.with_suffix("") for one in found if one.suffix.lower() in DOCUMENT_SUFFIXES}
+        for one in found:
+            is_label = one.suffix == ".json" and one.with_suffix("") in stems and _is_fixture(one)
+            (passed_over if is_label or one.name.startswith(".") else files).append(one)
+        if len(files) == before:
+            raise InputError(f"{path}: no documents in this folder")
+    return files, passed_over
 
 
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
@@ -95,6 +119,13 @@ def map_documents(
         for result in results:
             yield result
             advance()
+
+
+def _is_fixture(path: Path) -> bool:
+    with suppress(InputError):
+        keys = read_json(path, limit=_LARGEST_FIXTURE) if path.is_file() else None
+        return isinstance(keys, dict) and not _FIXTURE_KEYS.isdisjoint(keys)
+    return False
 
 
 def _seconds(path: Path) -> float:

@@ -8,10 +8,10 @@ from typing import Any
 from crossfoot.core import csv_text, printable
 from crossfoot.invoices import FIELDS, Finding, Invoice, decimals_of
 
-from .reading import Reading
+from .reading import FileReading
 
 
-def as_data(reading: Reading, *, explain: bool) -> dict[str, Any]:
+def as_data(reading: FileReading, *, explain: bool) -> dict[str, Any]:
     invoice = reading.invoice
     values = invoice.values()
     return {
@@ -25,7 +25,7 @@ def as_data(reading: Reading, *, explain: bool) -> dict[str, Any]:
     }
 
 
-def as_csv(readings: Sequence[Reading]) -> str:
+def as_csv(readings: Sequence[FileReading]) -> str:
     columns = ("file", "review", *map(_plain_name, FIELDS), "reasons", "duplicate_of")
     rows = (
         (
@@ -40,11 +40,11 @@ def as_csv(readings: Sequence[Reading]) -> str:
     return csv_text(columns, rows)
 
 
-def as_text(reading: Reading, *, explain: bool) -> str:
+def as_text(reading: FileReading, *, explain: bool) -> str:
     return "\n".join(map(printable, _lines(reading, explain)))
 
 
-def last_line(readings: Sequence[Reading]) -> str:
+def last_line(readings: Sequence[FileReading]) -> str:
     """The counts, which add up to the rows, and the totals of what is ready."""
     ready = [reading.invoice for reading in readings if not reading.invoice.review]
     duplicates = sum(reading.duplicate_of is not None for reading in readings)
@@ -71,7 +71,7 @@ def _field(value: object, finding: Finding[Any] | None, explain: bool) -> dict[s
     return field
 
 
-def _lines(reading: Reading, explain: bool) -> Iterator[str]:
+def _lines(reading: FileReading, explain: bool) -> Iterator[str]:
     invoice = reading.invoice
     decision = f"review: {', '.join(invoice.reasons)}" if invoice.review else "ready"
     yield f"{reading.name}  {decision}"

@@ -1,7 +1,6 @@
-"""Reading a month's documents: a reading for every file, and no invoice counted twice."""
+"""FileReading a month's documents: a reading for every file, and no invoice counted twice."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from datetime import date
 from functools import partial
 from itertools import chain
@@ -10,17 +9,14 @@ from pathlib import Path
 from attrs import evolve, frozen
 
 from crossfoot.core import (
-    MIB,
     Cause,
     DocumentError,
     DocumentText,
     Image,
     InputError,
     TextOrigin,
-    read_json,
 )
 from crossfoot.documents import (
-    DOCUMENT_SUFFIXES,
     DocumentFile,
     documents_in,
     render_pages,
@@ -37,16 +33,13 @@ from crossfoot.invoices import (
 from crossfoot.runner import Settings
 from crossfoot.transport import Clairic
 
-from .files import CRASHED, map_documents, walk
+from .files import CRASHED, map_documents
 
 Ask = Callable[[str], Answer]
 
-_FIXTURE_KEYS = {"expected", "expect_review", "expect_reasons"}
-_LARGEST_FIXTURE = 16 * MIB
-
 
 @frozen(kw_only=True)
-class Reading:
+class FileReading:
     """What became of one file, or of one of a mail's documents."""
 
     name: str
@@ -74,34 +67,13 @@ class Reading:
         return render_pages(file.data, numbers) if file.has_pages else []
 
 
-def find_files(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
-    """The files named and those under the folders named; and what is passed over among them.
-
-    That is whatever is hidden, and the JSON file of a fixture.
-    """
-    files: list[Path] = []
-    passed_over: list[Path] = []
-    for path in paths:
-        if not path.is_dir():
-            files.append(path)
-            continue
-        found, before = list(walk(path)), len(files)
-        stems = {one.with_suffix("") for one in found if one.suffix.lower() in DOCUMENT_SUFFIXES}
-        for one in found:
-            is_label = one.suffix == ".json" and one.with_suffix("") in stems and _is_fixture(one)
-            (passed_over if is_label or one.name.startswith(".") else files).append(one)
-        if len(files) == before:
-            raise InputError(f"{path}: no documents in this folder")
-    return files, passed_over
-
-
 def read_files(
     files: Sequence[Path],
     reader: InvoiceReader,
     *,
     ask: Ask | None = None,
     scheduler: str | None = None,
-) -> list[Reading]:
+) -> list[FileReading]:
     """The readings in order, with each second copy marked. `ask` stands in for a model."""
     # A cluster's workers have their own working directory.
     jobs = [(path.absolute() if scheduler else path, str(path)) for path in files]
@@ -127,14 +99,7 @@ def asking(clairic: Clairic) -> Ask:
     return lambda text: ask_clairic(lambda request: clairic.fill(request, date.today()), text)
 
 
-def _is_fixture(path: Path) -> bool:
-    with suppress(InputError):
-        keys = read_json(path, limit=_LARGEST_FIXTURE) if path.is_file() else None
-        return isinstance(keys, dict) and not _FIXTURE_KEYS.isdisjoint(keys)
-    return False
-
-
-def _read_file(job: tuple[Path, str], reader: InvoiceReader, ask: Ask | None) -> list[Reading]:
+def _read_file(job: tuple[Path, str], reader: InvoiceReader, ask: Ask | None) -> list[FileReading]:
     path, name = job
     try:
         files = documents_in(path, name)
@@ -143,7 +108,7 @@ def _read_file(job: tuple[Path, str], reader: InvoiceReader, ask: Ask | None) ->
     return [_read(path, file, reader, ask) for file in files]
 
 
-def _read(path: Path, file: DocumentFile, reader: InvoiceReader, ask: Ask | None) -> Reading:
+def _read(path: Path, file: DocumentFile, reader: InvoiceReader, ask: Ask | None) -> FileReading:
     sha256 = sha256_of(file.data)
     try:
         document = file.read()
@@ -155,11 +120,11 @@ def _read(path: Path, file: DocumentFile, reader: InvoiceReader, ask: Ask | None
     text = document.text
     answer = ask(text.text) if ask and text.rows and text.origin is not TextOrigin.XML else None
     invoice = reader(text, reread=document.reread, answer=answer, file_sha256=sha256)
-    return Reading(name=file.name, path=path, invoice=invoice, text=text.text, sha256=sha256)
+    return FileReading(name=file.name, path=path, invoice=invoice, text=text.text, sha256=sha256)
 
 
-def _unread(path: Path, name: str, error: DocumentError | InputError) -> Reading:
-    return Reading(
+def _unread(path: Path, name: str, error: DocumentError | InputError) -> FileReading:
+    return FileReading(
         name=name,
         path=path,
         invoice=unreadable(error),
@@ -168,6 +133,6 @@ def _unread(path: Path, name: str, error: DocumentError | InputError) -> Reading
     )
 
 
-def _crashed(job: tuple[Path, str]) -> list[Reading]:
+def _crashed(job: tuple[Path, str]) -> list[FileReading]:
     path, name = job
     return [_unread(path, name, DocumentError(f"{name}: {CRASHED}", Cause.SOURCE_UNREADABLE))]

@@ -48,12 +48,12 @@ def parse_e_invoice(xml: str) -> EInvoice | None:
     for element in (root, *root):
         for syntax in table["syntax"]:
             if element.tag.rpartition("}")[2] in syntax["roots"]:
-                return _read(_Header(element, syntax), table["kinds"])
+                return _read(_Terms(element, syntax), table["kinds"])
     return None
 
 
 @frozen
-class _Header:
+class _Terms:
     root: "Element"
     paths: dict[str, list[str]]
 
@@ -73,28 +73,28 @@ class _Header:
         return _scaled(next(iter(self.texts(term, currency)), ""), decimals_of(currency))
 
 
-def _read(header: _Header, kinds: dict[str, list[str]]) -> EInvoice:
-    currency = (header.text("currency") or "").upper() or None
-    total, net, vat, due = (header.amount(t, currency) for t in ("total", "net", "vat", "due"))
-    if vat is None and not header.texts("vat") and total is not None and total == net:
+def _read(terms: _Terms, kinds: dict[str, list[str]]) -> EInvoice:
+    currency = (terms.text("currency") or "").upper() or None
+    total, net, vat, due = (terms.amount(t, currency) for t in ("total", "net", "vat", "due"))
+    if vat is None and not terms.texts("vat") and total is not None and total == net:
         vat = 0
-    rates = {_scaled(rate, 2) for rate in header.texts("rate")}
+    rates = {_scaled(rate, 2) for rate in terms.texts("rate")}
     rate = next(iter(rates)) if len(rates) == 1 else 0 if vat == 0 else None
-    kind = header.text("kind")
-    is_credit = kind in kinds["credit"] or header.root.tag.endswith("CreditNote")
+    kind = terms.text("kind")
+    is_credit = kind in kinds["credit"] or terms.root.tag.endswith("CreditNote")
     reasons = {
         Reason.CREDIT_OR_SIGN: is_credit or any((amount or 0) < 0 for amount in (total, net, vat)),
         Reason.UNSUPPORTED_DOCUMENT: not (is_credit or kind in kinds["bill"])
-        or header.text("is_test") == "true",
+        or terms.text("is_test") == "true",
         Reason.UNSUPPORTED_CURRENCY: currency and currency not in currencies_of(currency),
     }
     if total is not None and net is not None and vat is not None:
         reasons[Reason.VAT_MISMATCH] = abs(net + vat - total) > TOLERANCE
         reasons[Reason.VAT_RATE_MISMATCH] = rate is not None and not rate_fits(net, vat, rate)
     values = {
-        "vendor": header.text("seller"),
-        "invoice_number": header.text("number"),
-        "issue_date": _date(header.text("date") or ""),
+        "vendor": terms.text("seller"),
+        "invoice_number": terms.text("number"),
+        "issue_date": _date(terms.text("date") or ""),
         "currency": currency,
         "total_minor": total,
         "net_minor": net,
@@ -108,7 +108,7 @@ def _read(header: _Header, kinds: dict[str, list[str]]) -> EInvoice:
     }
     return EInvoice(
         invoice=Invoice(**findings).with_reasons(*(why for why, holds in reasons.items() if holds)),
-        seller_names=tuple(header.texts("seller")),
+        seller_names=tuple(terms.texts("seller")),
         amount_due=due,
         several_rates=len(rates) > 1,
     )

@@ -40,7 +40,7 @@ def with_xml(
     stated = parse_e_invoice(text.xml or "")
     if stated is None:
         return printed.with_reasons(Reason.E_INVOICE_UNREADABLE)
-    page = _Print(text, stated)
+    page = _CrossCheck(text, stated)
     findings = {name: page.weigh(name, getattr(printed, name)) for name in FIELDS}
     reasons = {*printed.reasons} - _SUPERSEDED | {*stated.invoice.reasons}
     if any(found and found.standing is Standing.DISPUTED for found in findings.values()):
@@ -63,7 +63,7 @@ def _decided(
 
 
 @define
-class _Print:
+class _CrossCheck:
     """What a page prints anywhere, to hold against what its XML states."""
 
     text: DocumentText
