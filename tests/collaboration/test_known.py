@@ -57,7 +57,7 @@ def test_one_confirmed_flavour_widens_to_its_family_until_it_is_a_habit():
     assert (once.status, once.name) == (LineStatus.FAMILY, "Purrfield Wet Cat Food")
     assert once.members[0].title == CAT_FOODS[0]
     assert (
-        identify("PRRFLD TIN", confirmed(*[("PRRFLD TIN", CAT_FOODS[0])] * 4)).name == CAT_FOODS[0]
+        identify("PRRFLD TIN", confirmed(*[("PRRFLD TIN", CAT_FOODS[0])] * 3)).name == CAT_FOODS[0]
     )
 
 

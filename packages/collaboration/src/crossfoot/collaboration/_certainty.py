@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ._alignment import Alignment, Match, StepKind
 
-VERIFIED = 0.88
+VERIFIED = 0.85
 """The least share of the odds that a verified product holds."""
 _CLEAR_LEAD = 2.4
 """How far its score must be ahead of another title that explains the line."""

@@ -104,7 +104,7 @@ class Title:
         """The places of the words that name a flavour, a diet or a fat content."""
         kind = range(self.kind.start, self.kind.end) if self.kind else ()
         # A lone fruit may be the product, or the flavour of a drink that only its brand names.
-        if len(kind) == 1 and self.kind and self.kind.department == PRODUCE:
+        if self.brand_words and self.kind and self.kind.department == PRODUCE and len(kind) == 1:
             kind = ()
         marked, first = word_list("marked"), min(self.brand_words, 1)
         places = {
