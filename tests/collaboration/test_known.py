@@ -80,9 +80,21 @@ def test_a_title_with_no_url_confirms_a_family():
     assert (len(found.members), found.category) == (len(CAT_FOODS), "Pets")
 
 
-def test_a_confirmation_teaches_its_abbreviations_to_other_lines():
-    assert identify("ZQ WTR CHSTNT", None).product is None
-    assert identify("ZQ WTR CHSTNT", confirmed(("ZQ EXTRA VRGN OIL", OIL))).name == CHESTNUTS
+@pytest.mark.parametrize(
+    ("taught", "line", "title"),
+    [
+        (("ZQ EXTRA VRGN OIL", OIL), "ZQ WTR CHSTNT", CHESTNUTS),
+        (("ZQ OIL", OIL), "ZQ WTR CHSTNT", CHESTNUTS),
+        (("STALL NS PEANUTS", "Stall Unsalted Peanuts"), "MDWBRK NS BUTTER", TITLES[5]),
+    ],
+)
+def test_a_confirmation_teaches_its_abbreviations_to_other_lines(taught, line, title):
+    assert identify(line, None).product is None
+    assert identify(line, confirmed(taught)).name == title
+
+
+def test_a_plain_word_is_not_taken_for_a_brand():
+    assert identify("FROZEN WTR CHSTNT", confirmed(("FROZEN OIL", OIL))).product is None
 
 
 def test_taught_words_are_searched_for_on_the_web():

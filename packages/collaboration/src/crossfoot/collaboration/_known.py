@@ -9,13 +9,14 @@ from attrs import astuple, evolve, fields_dict, frozen
 
 from crossfoot.core import MIB, Hit, InputError, csv_text, read_table
 
-from ._alignment import StepKind, align_all
+from ._alignment import Alignment, StepKind, align_all
+from ._categories import find_kind
 from ._title import Title
 from ._tokens import PrintedLine, parse_line
 
 MAX_BYTES = 16 * MIB
 _LATEST = 20
-_LONGEST_MEANING = 3
+_LONGEST_BRAND, _LONGEST_MEANING = 2, 3
 _MISREADING = 0.85
 """Lines this alike may be two readings of one."""
 _AS_LETTERS = str.maketrans("0158", "oisb")
@@ -73,8 +74,9 @@ class KnownLines:
         tokens = []
         for token in line.tokens:
             rows = [row for row in self._by_token.get(token.text, ()) if is_here(row.shop)]
-            taught = (_abbreviations(row).get(token.text) for row in reversed(rows[-_LATEST:]))
-            tokens.append(evolve(token, meanings=tuple(dict.fromkeys(filter(None, taught)))))
+            taught = (pair for row in reversed(rows[-_LATEST:]) for pair in _abbreviations(row))
+            meanings = dict.fromkeys(words for text, words in taught if text == token.text)
+            tokens.append(evolve(token, meanings=tuple(meanings)))
         return evolve(line, tokens=tuple(tokens))
 
     def to_csv(self) -> str:
@@ -101,25 +103,32 @@ def _key(line: PrintedLine) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _abbreviations(row: Confirmation) -> dict[str, tuple[str, ...]]:
-    """What each token stood for. One that spells nothing takes the few words left in its place."""
+def _abbreviations(row: Confirmation) -> list[tuple[str, tuple[str, ...]]]:
+    """Each token that is no whole word of the title, with the words that it may have stood for."""
     [fit] = align_all(_parsed(row.line), [Title(Hit(title=row.title, url=row.url))])
-    words, printed = fit.title.words, fit.printed
-    spans = {
-        step.token.text: (step.start, step.end)
-        for step in fit.steps
-        if step.kind in (StepKind.SPELT, StepKind.FAR_FETCHED)
-    }
-    unspelt = [n for n, s in enumerate(fit.steps) if s.token.is_word and s.start == s.end]
-    if spans and len(unspelt) == 1:
-        [index] = unspelt
-        start = end = fit.steps[index - 1].end if index else 0
-        while end < len(words) and end not in printed and words[end].isalpha():
-            end += 1
-        if 0 < end - start <= _LONGEST_MEANING:
-            spans[fit.steps[index].token.text] = (start, end)
-    return {
-        token: tuple(words[start:end])
-        for token, (start, end) in spans.items()
-        if len(token) > 1 and [token] != words[start:end]
-    }
+    return [
+        (step.token.text, words)
+        for index, step in enumerate(fit.steps)
+        if step.token.is_word and len(step.token.text) > 1
+        for start, end in _spans(fit, index)
+        if (words := tuple(fit.title.words[start:end])) != (step.token.text,)
+    ]
+
+
+def _spans(fit: Alignment, index: int) -> list[tuple[int, int]]:
+    """A token that spells nothing, between others that do, takes the words left in its place."""
+    step, words, printed = fit.steps[index], fit.title.words, fit.printed
+    if step.kind in (StepKind.SPELT, StepKind.FAR_FETCHED):
+        return [(step.start, step.end)]
+    neighbours = [*fit.steps[:index][-1:], *fit.steps[index + 1 :][:1]]
+    is_placed = neighbours and all(other.end > other.start for other in neighbours)
+    # A plain word such as FROZEN means what it says, even if the title leaves it out.
+    if step.kind is not StepKind.UNEXPLAINED or not is_placed or find_kind([step.token.text]):
+        return []
+    start = end = fit.steps[index - 1].end if index else 0
+    while end < len(words) and end not in printed and words[end].isalpha():
+        end += 1
+    if index == 0:
+        # It is the brand, and nothing shows where that ends.
+        return [(0, length) for length in range(min(end, _LONGEST_BRAND), 0, -1)]
+    return [(start, end)] if 0 < end - start <= _LONGEST_MEANING else []
