@@ -1,4 +1,4 @@
-"""The time that `ingest` takes on a folder of scans, and on how many the items add up."""
+"""The time that `ingest` takes on a folder of scans, and how well it reads them."""
 
 import argparse
 import hashlib
@@ -8,17 +8,35 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
+from crossfoot.core import column_key
 from crossfoot.documents import PAGED_SUFFIXES
+from crossfoot.receipts.archive import open_archive
+from crossfoot.receipts.purchases import list_purchases
+
+
+def labels_of(scan):
+    fixture = scan.with_suffix(".json")
+    return json.loads(fixture.read_text(encoding="utf-8")) if fixture.exists() else {}
+
+
+def print_names(scans, purchases):
+    """How many labelled items were read, without regard to case, spaces or punctuation."""
+    items = ((s.name, item["name"]) for s in scans for item in labels_of(s).get("items", ()))
+    wanted = Counter((file, column_key(name)) for file, name in items)
+    read = Counter((purchase.file, column_key(purchase.line)) for purchase in purchases)
+    if wanted:
+        print(
+            f"  {(wanted & read).total()}/{wanted.total()} names are exact, of {read.total()} read"
+        )
 
 
 def is_held_back(scan):
     """A third of the vendors, by a hash of the name in the scan's fixture."""
-    fixture = scan.with_suffix(".json")
-    if not fixture.exists():
+    if not (vendor := labels_of(scan).get("expected", {}).get("vendor")):
         return False
-    vendor = json.loads(fixture.read_text(encoding="utf-8"))["expected"]["vendor"]
     name = vendor[0] if isinstance(vendor, list) else vendor
     return hashlib.sha256("".join(filter(str.isalnum, name.lower())).encode()).digest()[0] % 3 == 0
 
@@ -31,12 +49,14 @@ def measure(title, scans, options):
         before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
         output = subprocess.check_output([*command, "--into", f"{folder}/e.sqlite", *options])
         seconds, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+        purchases = list_purchases(open_archive(f"{folder}/e.sqlite"))
     used = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     peak = after.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     counts, size = json.loads(output), len(scans)
     print(f"{title}: {size} scans, {counts['items']} items")
     print(f"  the items add up on {counts['items_add_up']}/{size}")
     print(f"  and make the total on {counts['total_adds_up']}/{size}")
+    print_names(scans, purchases)
     print(f"  a scan takes {seconds / size:.2f} s, and {used / size:.2f} s of processor time")
     print(f"  the largest process so far took {peak:.0f} MiB")
     return seconds

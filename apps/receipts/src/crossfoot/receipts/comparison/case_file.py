@@ -199,7 +199,7 @@ def _value(name: str, cell: str, where: str) -> Any:
     if name in _LISTS:
         between = r"[|\n]" if name == "item_names" else r"[|\n]|[,;\s]+(?=https?://)"
         return tuple(filter(None, map(str.strip, re.split(between, cell))))
-    return cell
+    return _trimmed(cell)
 
 
 def _cell(value: object) -> object:
@@ -247,7 +247,7 @@ def _tidy(entry: Any) -> Any:
 
 
 def _trimmed(value: object) -> object:
-    return value.strip() if isinstance(value, str) else value
+    return value.replace("\xa0", " ").strip() if isinstance(value, str) else value
 
 
 Values = Mapping[str, Any]

@@ -20,7 +20,7 @@ from .line import CENT, ItemLine, Rate, read_item_line
 from .shop import find_shop
 from .table import (
     LineItem,
-    Listing,
+    ItemList,
     adjustment,
     is_reduction,
     is_remark,
@@ -213,7 +213,7 @@ def _ends(entries: Sequence[ItemLine], start: int, total: Decimal | None) -> lis
 
 def _receipt(
     entries: Sequence[ItemLine],
-    listing: Listing,
+    listing: ItemList,
     end: int,
     sums: Sequence[_Sum],
     header: _Header,

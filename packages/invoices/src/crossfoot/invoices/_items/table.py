@@ -29,7 +29,7 @@ class LineItem:
 
 
 @frozen(kw_only=True)
-class Listing:
+class ItemList:
     items: Sequence[LineItem]
     set_aside: Sequence[LineItem] = ()
     """Reductions that the prices already include, or that are taken off after the subtotal."""
@@ -56,22 +56,22 @@ def is_remark(entry: ItemLine) -> bool:
     )
 
 
-def ways_to_list(entries: Sequence[ItemLine]) -> Iterator[Listing]:
+def ways_to_list(entries: Sequence[ItemLine]) -> Iterator[ItemList]:
     """The items as their words suggest, and then the other things that the lines can mean."""
     items = make_items(entries)
-    yield Listing(items=items)
+    yield ItemList(items=items)
     reductions = [item for item in items if item.total < 0]
     labels = {entry.line.index: entry.line.label for entry in entries}
     savings = [item for item in reductions if Tag.ASIDE in labels[item.row].tags]
     for aside in filter(None, (savings if savings != reductions else (), reductions)):
         rows = {item.row for item in aside}
-        yield Listing(items=[item for item in items if item.row not in rows], set_aside=aside)
+        yield ItemList(items=[item for item in items if item.row not in rows], set_aside=aside)
     worded = [e for e in entries if e.line.label.unknown and (is_remark(e) or is_reduction(e))]
     worded.sort(key=lambda entry: -entry.line.label.unknown)
     names = list(dict.fromkeys(entry.name for entry in worded))
     for taken in (*([name] for name in names[:_MOST_RETRIES]), *([names] if names[1:] else [])):
         literal = [evolve(e, is_purchase=True) if e.name in taken else e for e in entries]
-        yield Listing(items=make_items(literal))
+        yield ItemList(items=make_items(literal))
 
 
 def make_items(entries: Sequence[ItemLine]) -> list[LineItem]:
