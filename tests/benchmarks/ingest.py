@@ -1,7 +1,6 @@
 """The time that `ingest` takes on a folder of scans, and how well it reads them."""
 
 import argparse
-import hashlib
 import json
 import resource
 import subprocess
@@ -22,26 +21,19 @@ def labels_of(scan):
     return json.loads(fixture.read_text(encoding="utf-8")) if fixture.exists() else {}
 
 
-def print_names(scans, purchases):
+def print_names(scans, archive):
     """How many labelled items were read, without regard to case, spaces or punctuation."""
-    items = ((s.name, item["name"]) for s in scans for item in labels_of(s).get("items", ()))
+    counted = (scan for scan in scans if scan.name not in dict(archive.copies))
+    items = ((s.name, item["name"]) for s in counted for item in labels_of(s).get("items", ()))
     wanted = Counter((file, column_key(name)) for file, name in items)
-    read = Counter((purchase.file, column_key(purchase.line)) for purchase in purchases)
+    read = Counter((p.file, column_key(p.line)) for p in list_purchases(archive))
     if wanted:
         print(
             f"  {(wanted & read).total()}/{wanted.total()} names are exact, of {read.total()} read"
         )
 
 
-def is_held_back(scan):
-    """A third of the vendors, by a hash of the name in the scan's fixture."""
-    if not (vendor := labels_of(scan).get("expected", {}).get("vendor")):
-        return False
-    name = vendor[0] if isinstance(vendor, list) else vendor
-    return hashlib.sha256("".join(filter(str.isalnum, name.lower())).encode()).digest()[0] % 3 == 0
-
-
-def measure(title, scans, options):
+def measure(scans, options):
     with tempfile.TemporaryDirectory() as folder:
         for scan in scans:
             Path(folder, scan.name).write_bytes(scan.read_bytes())
@@ -49,17 +41,16 @@ def measure(title, scans, options):
         before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
         output = subprocess.check_output([*command, "--into", f"{folder}/e.sqlite", *options])
         seconds, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-        purchases = list_purchases(open_archive(f"{folder}/e.sqlite"))
+        archive = open_archive(f"{folder}/e.sqlite")
     used = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     peak = after.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     counts, size = json.loads(output), len(scans)
-    print(f"{title}: {size} scans, {counts['items']} items")
+    print(f"{size} scans, {counts['items']} items")
     print(f"  the items add up on {counts['items_add_up']}/{size}")
     print(f"  and make the total on {counts['total_adds_up']}/{size}")
-    print_names(scans, purchases)
+    print_names(scans, archive)
     print(f"  a scan takes {seconds / size:.2f} s, and {used / size:.2f} s of processor time")
-    print(f"  the largest process so far took {peak:.0f} MiB")
-    return seconds
+    print(f"  the largest process took {peak:.0f} MiB")
 
 
 def main():
@@ -69,12 +60,7 @@ def main():
     arguments = parser.parse_args()
     options = ["--jobs", arguments.jobs] if arguments.jobs else []
     scans = sorted(p for p in arguments.folder.iterdir() if p.suffix.lower() in PAGED_SUFFIXES)
-    groups = {
-        "held-back vendors": [scan for scan in scans if is_held_back(scan)],
-        "other vendors": [scan for scan in scans if not is_held_back(scan)],
-    }
-    seconds = sum(measure(title, group, options) for title, group in groups.items() if group)
-    print(f"all: {seconds / len(scans):.2f} s a scan")
+    measure(scans, options)
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from crossfoot.receipts.scans import ScanFolder
 from crossfoot.snapshots import ItemSelector, StoredItem, load_evidence
 from support.cli import ROOT, run_cli
 from support.receipts import fake_receipt, save_pdf, till_slip
+from support.shop import fake_answer
 
 FORMAT_1 = ROOT / "tests/stored/evidence-format-1.sqlite"
 RYE = "https://acme.example/p/1"
@@ -253,3 +254,21 @@ def test_new_receipts_merge_into_a_labelled_file(name):
     mine, new = read_case_file(Path(name)).cases
     assert (mine.expected_product_url, new.id) == ((RYE,), "b-kale")
     assert "ok" in Path(name).read_text()
+
+
+def test_a_sheet_is_evaluated_on_receipts_from_two_folders(fake_ollama):
+    save_pdf("in/march/scan001.pdf", till_slip("RYE BREAD  4.00"))
+    save_pdf("in/april/scan001.pdf", till_slip("OAT MILK  2.50", when="04/20/26 10:00am"))
+    ingest("in/march", "in/april")
+    sheet = Path(".receipt-test/cases.csv")
+    run_cli("receipts", "cases", "--output", sheet)
+    sheet.write_text(sheet.read_text().replace("BREAD,,", "BREAD,x,").replace("MILK,,", "MILK,x,"))
+    fake_ollama.answer = fake_answer
+    first, second = list(fake_ollama.models)[:2]
+    result = run_cli(
+        *("receipts", "eval", "--baseline", first, "--candidate", second, "--text-only"),
+        *("--receipt-root", "in", "--json"),
+        DATABASE_URL="sqlite:///evidence.sqlite",
+        OLLAMA_HOST=fake_ollama.host,
+    )
+    assert (result.json["verdict"]["cases"], result.json["verdict"]["incomplete"]) == (2, 0)

@@ -137,11 +137,10 @@ def _from_its_text(stored: StoredReceipt, locale: str | None) -> ArchivedReceipt
     if stored.purchase_date or not stored.passes:
         return ArchivedReceipt(stored=stored, lines=tuple(item.name for item in stored.items))
     read = read_receipt(DocumentText.from_plain("\n".join(stored.printed_lines)), locale=locale)
-    is_read_better = not names_a_shop(stored.merchant or "")
     return ArchivedReceipt(
         stored=evolve(
             stored,
-            merchant=read.merchant if is_read_better else stored.merchant,
+            merchant=stored.merchant if names_a_shop(stored.merchant or "") else read.merchant,
             purchase_date=read.purchase_date,
             currency=stored.currency or read.currency,
         ),

@@ -85,7 +85,7 @@ def notices(archive: Archive, rows: Rows) -> Iterator[str]:
         stored = receipt.stored
         if stored.filename not in listed:
             yield f"{stored.filename}: no purchases were found on it"
-        elif stored.check() is CheckResult.FAIL:
+        elif stored.total is not None and stored.check() is not CheckResult.PASS:
             yield f"{stored.filename}: its items do not add up to its total, {stored.total}"
         if receipt.date_is_ambiguous:
             yield (

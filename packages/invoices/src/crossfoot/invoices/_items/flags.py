@@ -12,9 +12,8 @@ from .line import ItemLine, is_currency_code
 from .table import is_remark
 from .words import names_a_product, till_words
 
-_NARROWEST_COLUMN = 16
-"""In characters. A shorter name cannot have run into the next column."""
-_WIDE_COLUMN = 18
+_NARROW_COLUMN, _WIDE_COLUMN = 16, 18
+"""The usual widths of the column of names, in characters."""
 _LEADING = re.compile(r"([A-Z]{1,2})( +)(?=\S*\w.*[^\W\d_])")
 _TRAILING = re.compile(r"(?<=\S)( +)([A-Z]{1,5}|<\+?)$")
 _NUMBERED = re.compile(r"(\d{1,3})[.)]? +(?=\S)")
@@ -106,11 +105,10 @@ def _without_glued_flags(entries: list[ItemLine]) -> list[ItemLine]:
     # "4PC" is a size, and "RPC" a word of its own.
     glued = re.compile(rf"(?<=\S)(?!(?<=\d)PC|(?<= \w)PC)(?:{flags})$")
     names = [glued.sub("", entry.name) for entry in entries]
-    width = max((len(n) for n, e in zip(names, entries, strict=True) if _is_bought(e)), default=0)
+    longest = max((len(n) for n, e in zip(names, entries, strict=True) if _is_bought(e)), default=0)
+    width = min(max(longest, _NARROW_COLUMN), _WIDE_COLUMN)
     return [
-        evolve(entry, name=name)
-        if len(name) >= max(_NARROWEST_COLUMN, min(width, _WIDE_COLUMN))
-        else entry
+        evolve(entry, name=name) if len(name) >= width else entry
         for name, entry in zip(names, entries, strict=True)
     ]
 

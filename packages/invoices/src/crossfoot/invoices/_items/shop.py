@@ -14,6 +14,7 @@ _LONGEST_LINE = 120
 _MOST_WORDS = 5
 _MOST_SITES = 8
 _END_OF_NAME = re.compile(r"[!,;:*|#(]|\.(?:\s|$)|\s[-–]\s|\s{3}|\s\d{3}")
+_AT = re.compile(r"^at\s+", re.IGNORECASE)
 _BRANCH = re.compile(r"(?:\bstore\s*#?|#)\s*\d+", re.IGNORECASE)
 _SITE = re.compile(r"([a-z][a-z-]{3,30})\.(?:com|ca|co\.uk)\b")
 
@@ -42,19 +43,13 @@ def _greeted(page: Page) -> str | None:
         if not found or len(folded) != len(text):
             continue
         rest = text[found.end() :].strip(" :")
-        if not rest and not any(map(str.isdigit, below)):
-            # "Thank you for shopping" is a whole sentence, so only its "at" leads on.
-            is_whole = words_of(text)[-1] in ("shopping", "visiting")
-            rest = (
-                re.sub(r"(?i)^at\s+", "", below) if not is_whole or _starts_with_at(below) else ""
-            )
+        # "Thank you for shopping" is a whole sentence, so only an "at" leads on to the next line.
+        goes_on = words_of(text)[-1] not in ("shopping", "visiting") or _AT.match(below)
+        if not rest and goes_on and not any(map(str.isdigit, below)):
+            rest = _AT.sub("", below)
         if name := _name_in(rest):
             return name
     return None
-
-
-def _starts_with_at(text: str) -> bool:
-    return words_of(text)[:1] == ["at"]
 
 
 def _name_in(text: str) -> str | None:
@@ -63,7 +58,7 @@ def _name_in(text: str) -> str | None:
         name = name[: end.start()]
     name = " ".join(name.split())
     is_a_name = 0 < len(name.split()) <= _MOST_WORDS and sum(map(str.isalpha, name)) > 2
-    return name if is_a_name and names_a_shop(name) else None
+    return name if is_a_name and not name.islower() and names_a_shop(name) else None
 
 
 def _share_a_name(heading: str, greeted: str) -> bool:

@@ -13,7 +13,7 @@ _BARE_CODE = re.compile(r"\W*[^\W\d_]?\W*\d{3}[\W\d]*[^\W\d_]?")
 
 @cache
 def till_words(kind: str) -> tuple[str, ...]:
-    """The phrases of one kind, the longest first."""
+    """The phrases of one kind, the longest first, so that a pattern takes the most that it can."""
     phrases = (" ".join(phrase.split()) for phrase in data_table("tills")[kind].split(","))
     return tuple(sorted(phrases, key=len, reverse=True))
 
