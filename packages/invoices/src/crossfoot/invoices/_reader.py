@@ -83,7 +83,8 @@ class InvoiceReader:
         if known is None and options.known:
             known = KnownSellers.load(profile.path(options.known))
         self.known = known
-        self._hints = _hints(options.locale, options.buyer, known)
+        order = date_order_of(options.locale) if options.locale else None
+        self._hints = Hints(order=order, buyer=options.buyer, known=known)
         self._require = fields_named(options.require)
 
     @classmethod
@@ -96,10 +97,10 @@ class InvoiceReader:
 
     def save(self, folder: Path) -> Path:
         """Write the profile with its prompt and known sellers, and return what `load` takes."""
-        if self._hints.known is None:
+        if self.known is None:
             return save_profile(self.profile, folder, {})
         profile = evolve(self.profile, options=self.profile.options | {"known": _SELLERS_FILE})
-        return save_profile(profile, folder, {_SELLERS_FILE: self._hints.known.to_json()})
+        return save_profile(profile, folder, {_SELLERS_FILE: self.known.to_json()})
 
     def __call__(
         self,
@@ -110,7 +111,7 @@ class InvoiceReader:
         file_sha256: str | None = None,
     ) -> Invoice:
         """Read one document, as `read_invoice` does."""
-        invoice, known = self._read(document, reread, answer), self._hints.known
+        invoice, known = self._read(document, reread, answer), self.known
         return with_confirmed(invoice, known.values_of(document, file_sha256)) if known else invoice
 
     def _read(
@@ -185,10 +186,6 @@ def read_invoice(
 def unreadable(error: CrossfootError) -> Invoice:
     """The result for a file that gave no text."""
     return Invoice(reasons=(_UNREADABLE.get(error.cause, Reason.UNSUPPORTED_DOCUMENT),))
-
-
-def _hints(locale: str | None, buyer: str | None, known: KnownSellers | None) -> Hints:
-    return Hints(order=date_order_of(locale) if locale else None, buyer=buyer, known=known)
 
 
 def _with_text(invoice: Invoice, page: Page) -> Invoice:

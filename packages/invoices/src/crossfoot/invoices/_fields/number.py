@@ -109,6 +109,8 @@ def _length(number: _Number) -> int:
 
 def _is_part(number: str, other: str) -> bool:
     """Whether a number is another, or some of its groups, as "0041" is of "HB-0041"."""
+    if number == other or number not in other:  # Compiling a pattern for each number is slow.
+        return number == other
     return bool(re.search(rf"(?<!\d){re.escape(number)}(?!\d)", other))
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from enum import StrEnum, auto
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from attrs import frozen
 
@@ -111,6 +112,7 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _STROKED = str.maketrans("łøđı", "lodi")
 _DIGIT_IN_WORD = re.compile(r"[01](?:(?<=[a-z].)(?=[a-z])|(?<=tota1)(?![\d.,]))")
 _FOLDERS = ("labels", "headings")
+_ENGLISH = frozenset({"en"})
 _LONGEST_WORD = 40
 _LONGEST_CACHED = 12
 _SHORTEST_MISREAD = 5
@@ -168,11 +170,10 @@ def words_of(text: str) -> list[str]:
 @remembered
 def read_label(text: str, /, shown: Languages = None) -> Label:
     """What a text's words mean. For a page's text, call `Page.read_label`, which sets `shown`."""
-    folded = fold(text)
-    if "0" in folded or "1" in folded:
-        folded = _DIGIT_IN_WORD.sub(lambda digit: "ol"[int(digit[0])], folded)
-    words = tuple(_WORD.findall(folded))
-    return (_short_label if len(words) <= _LONGEST_CACHED else _label)(words, shown)
+    words, keys, foreign = _parsed(text)
+    if shown and (foreign or shown != _ENGLISH):
+        keys = _keys(words, shown)
+    return (_short_meaning if len(keys) <= _LONGEST_CACHED else _meaning)(keys, shown)
 
 
 def languages_shown(lines: Iterable[str]) -> frozenset[str]:
@@ -192,19 +193,38 @@ def languages_shown(lines: Iterable[str]) -> frozenset[str]:
     return frozenset(shown)
 
 
-@remembered
 def _foreign_phrases(text: str) -> tuple[tuple[str, int], ...]:
     """The phrases that are not English, each with the letters that it counts for."""
-    meanings, english = _vocabulary(None).meanings, _phrases("en")
-    keys = _keys(tuple(words_of(text)), None)
-    foreign = [key for key in keys if key in meanings and key not in english]
-    if not foreign:
+    if not (foreign := _parsed(text).foreign):
         return ()
     label = read_label(text)
     times = 1
     if label.names_a_sum and not label.unknown and any(map(str.isdigit, text)):
         times = 4 if Tag.TAX in label.tags and "%" in text else 2
     return tuple((key, (len(key) - 1) * times) for key in foreign)
+
+
+class _Parsed(NamedTuple):
+    """A text's words, read in every language at once. For plain English that is the last step."""
+
+    words: tuple[str, ...]
+    keys: tuple[str, ...]
+    foreign: tuple[str, ...]
+
+
+@remembered
+def _parsed(text: str) -> _Parsed:
+    folded = fold(text)
+    if "0" in folded or "1" in folded:
+        folded = _DIGIT_IN_WORD.sub(lambda digit: "ol"[int(digit[0])], folded)
+    words = tuple(_WORD.findall(folded))
+    return (_short_parse if len(words) <= _LONGEST_CACHED else _parse)(words)
+
+
+def _parse(words: tuple[str, ...]) -> _Parsed:
+    keys, vocabulary = _keys(words, None), _vocabulary(None)
+    foreign = (key for key in keys if key in vocabulary.meanings and key not in vocabulary.english)
+    return _Parsed(words, keys, tuple(foreign))
 
 
 @frozen(kw_only=True)
@@ -255,8 +275,8 @@ def _one_letter_off(word: str) -> list[str]:
     return wrong + lost if len(word) > _SHORTEST_MISREAD + 1 else wrong
 
 
-def _keys(words: tuple[str, ...], shown: Languages) -> list[str]:
-    """The longest known phrases that the words make, and the words that are left over."""
+def _keys(words: tuple[str, ...], shown: Languages) -> tuple[str, ...]:
+    """The longest known phrases that the words make, with "" for each unknown word."""
     vocabulary = _vocabulary(shown)
     meanings, beginnings = vocabulary.meanings, vocabulary.beginnings
     keys: list[str] = []
@@ -271,14 +291,8 @@ def _keys(words: tuple[str, ...], shown: Languages) -> list[str]:
                 break
         keys += [found] if found else _parts(words[start][: _LONGEST_WORD + 1], shown)
         start = end
-    return keys
-
-
-def _label(words: tuple[str, ...], shown: Languages) -> Label:
-    meanings, keys = _vocabulary(shown).meanings, _keys(words, shown)
     # All unknown words mean the same, so most lines come to a label that is already built.
-    known = tuple(k if k in meanings or len(k) == 1 or is_currency_word(k) else "" for k in keys)
-    return (_short_meaning if len(known) <= _LONGEST_CACHED else _meaning)(known, shown)
+    return tuple(k if k in meanings or len(k) == 1 or is_currency_word(k) else "" for k in keys)
 
 
 def _meaning(keys: tuple[str, ...], shown: Languages) -> Label:
@@ -301,7 +315,7 @@ def _meaning(keys: tuple[str, ...], shown: Languages) -> Label:
     )
 
 
-_short_label = lru_cache(maxsize=8192)(_label)
+_short_parse = lru_cache(maxsize=8192)(_parse)
 _short_meaning = lru_cache(maxsize=8192)(_meaning)
 
 
