@@ -113,6 +113,7 @@ def test_stamps_are_kept_apart_from_the_rows():
         ("59", at(32, 93, "99"), "59⁹⁹"),
         ("59", at(32, 93, "9", 6) + at(35.6, 93, "9", 6), "59⁹⁹"),
         ("59", at(32, 90, "99"), "5999"),
+        ("59", at(35, 90, "17", 6), "59 17"),
         ("5.", at(32, 93, "99", 6), "5.99"),
         ("5.00", at(44, 93, "1", 6), "5.00¹"),
         ("21", at(32, 93, "st", 6), "21st"),
@@ -120,6 +121,7 @@ def test_stamps_are_kept_apart_from_the_rows():
 )
 def test_raised_digits_in_a_pdf(figure, after, read):
     assert lines_of(pdf(at(20, 90, figure) + after)) == [read]
+    assert lines_of(pdf(after + KEPT + at(20, 90, figure))) == ["Total 5.00", read]
 
 
 def page(sheet, body):

@@ -64,6 +64,11 @@ def test_a_picture_in_the_body_is_the_document_only_if_the_body_is_not(words, si
     assert names_in(message) == [name]
 
 
+def test_a_stray_byte_in_the_body_costs_nothing():
+    assert text_of(mail("Hello\0", ("a.pdf", PDF))) == "Total 5.00"
+    assert text_of(mail(f"{RECEIPT}\0")) == RECEIPT
+
+
 def test_mail_within_mail_is_opened():
     assert text_of(mail("FYI", mail("FYI", mail("Hello", ("a.pdf", PDF))))) == "Total 5.00"
     assert text_of(mail("FYI", ("first.eml", mail(RECEIPT).as_bytes()))) == RECEIPT

@@ -7,7 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 from crossfoot.core import MIB, DocumentText, TextOrigin
 
 from ._charsets import decoded_markup
-from ._layout import RAISED_DIGITS, SMALL_DIGITS
+from ._layout import are_cents, raised
 from ._limits import TEXT
 from ._plain import from_lines
 from ._styles import Look, Styles
@@ -115,21 +115,18 @@ class _Page:
         if self._after_span and before.isalpha() and text[:1].isdigit():
             text = f" {text}"
         self._after_span = False
-        if text:
-            self._line.append(self._with_raised_digits(text, look))
         if text.strip():
-            self._last_look = look
+            text, self._last_look = self._with_raised_digits(text, look), look
+        self._line += [text] if text else []
 
     def _with_raised_digits(self, text: str, look: Look) -> str:
-        """Run together with the figure before them, raised cents would multiply it by a hundred."""
         last = self._last_look
-        is_set_apart = look.raised > last.raised or look.size < SMALL_DIGITS * last.size
-        digits = _CENTS.match(text.lstrip()) if is_set_apart else None
-        figure = "".join(self._line[-3:]).rstrip(" ")
-        if digits is None or not figure[-1:].isdecimal():
+        is_set_apart = look.raised > last.raised or are_cents(look.size / last.size)
+        figure = "".join(self._line[-3:]).rstrip(" ") if is_set_apart else ""
+        if not (figure[-1:].isdecimal() and _CENTS.match(text.lstrip())):
             return text
         self._line[-3:] = [figure]
-        return digits[0].translate(RAISED_DIGITS) + text.lstrip()[digits.end() :]
+        return raised(text.lstrip())
 
     def _end_line(self) -> None:
         self._tables[-1][1][-1].extend("".join(self._line).strip().splitlines())

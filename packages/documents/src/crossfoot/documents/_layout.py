@@ -1,5 +1,6 @@
 """Printed rows and cells, rebuilt from where pieces of text lie on an upright page."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -13,14 +14,16 @@ from crossfoot.core import Box, Cell, Row
 _MAX_OFFSET = 0.55
 _MAX_DRIFT = 0.9
 _MAX_OVERLAP = 0.8
+BASELINE = 0.3
+"""How far it lies below the middle."""
 WORD_GAP = 0.15
 CELL_GAP = 0.8
 
 _NEIGHBOURS = 24
-
-SMALL_DIGITS = 0.8
-"""Digits below this share of the size of the figure before them are its cents or a footnote."""
-RAISED_DIGITS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SMALL_DIGITS = 0.8
+_RAISED = 0.15
+_LEADING_DIGITS = re.compile("^[0-9]{1,3}(?![0-9])")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @frozen(kw_only=True)
@@ -61,6 +64,16 @@ def make_row(fragments: Sequence[Fragment], page: int, size: tuple[float, float]
         else:
             runs.append([fragment])
     return Row(cells=tuple(_cell(run, size) for run in runs), page=page, box=_box(fragments, size))
+
+
+def are_cents(size: float, lift: float = 0) -> bool:
+    """Whether digits are set apart from the figure that they follow. Both are in its heights."""
+    return size < _SMALL_DIGITS or lift > _RAISED
+
+
+def raised(text: str) -> str:
+    """With its first digits as superscripts. Run on, cents would multiply a sum by a hundred."""
+    return _LEADING_DIGITS.sub(lambda digits: digits[0].translate(_SUPERSCRIPTS), text)
 
 
 def box_around(xs: Sequence[float], ys: Sequence[float], size: tuple[float, float]) -> Box:
@@ -128,12 +141,26 @@ def _cell(run: Sequence[Fragment], size: tuple[float, float]) -> Cell:
     letters = sum(len(fragment.text) == 1 and fragment.text.isalpha() for fragment in run)
     tracking = median(gaps) if letters > max(3, 0.6 * len(run)) else 0  # As in "I N V O I C E".
     text = [run[0].text]
-    for gap, after in zip(gaps, run[1:], strict=True):
+    for gap, (before, after) in zip(gaps, pairwise(run), strict=True):
+        if after.confidence is None and _is_raised(before, after):
+            text.append(raised(after.text))
+            continue
         # A text layer may draw one word in pieces; OCR never splits where there is no space.
         joined = after.confidence is None and -WORD_GAP < gap < tracking + WORD_GAP
         text.append(after.text if joined else f" {after.text}")
     scores = [fragment.confidence for fragment in run if fragment.confidence is not None]
     return Cell(text="".join(text), box=_box(run, size), confidence=min(scores, default=None))
+
+
+def _is_raised(figure: Fragment, after: Fragment) -> bool:
+    if not (figure.text[-1].isdecimal() and _LEADING_DIGITS.match(after.text)):
+        return False
+    size = after.height / figure.height
+    lift = (figure.middle - after.middle) / figure.height + BASELINE * (1 - size)
+    gap = (after.left - figure.right) / figure.height
+    # Across a space, it takes both signs.
+    is_near = gap < WORD_GAP or (gap < CELL_GAP / 2 and size < 1 and lift > _RAISED)
+    return is_near and gap > -WORD_GAP and are_cents(size, lift)
 
 
 def _box(fragments: Sequence[Fragment], size: tuple[float, float]) -> Box:

@@ -3,7 +3,6 @@
 import re
 from base64 import b64decode
 from collections.abc import Iterator
-from contextlib import suppress
 from email import message_from_bytes, policy
 from email.message import EmailMessage, Message
 from pathlib import PurePosixPath
@@ -133,26 +132,25 @@ def _is_body(leaf: EmailMessage) -> bool:
 
 def _body(leaves: list[EmailMessage], subject: str) -> MailPart | None:
     """HTML keeps a receipt's table, so it is taken before the plain text that says the same."""
-    shown = [leaf for leaf in leaves if _is_body(leaf)]
-    for kind, subtype in ((FileKind.HTML, "html"), (FileKind.PLAIN, "plain")):
+
+    def joined(subtype: str) -> str:
         # Apple Mail cuts a body in pieces around each attachment.
-        pieces = [_text(leaf, kind) for leaf in shown if leaf.get_content_subtype() == subtype]
-        if text := "\n".join(pieces).strip():
-            if kind is FileKind.HTML:
-                sheets = (leaf for leaf in leaves if leaf.get_content_type() == "text/css")
-                text = (
-                    "".join(f"<style>{_text(leaf, FileKind.PLAIN)}</style>" for leaf in sheets)
-                    + text
-                )
-            return MailPart(data=text.encode("utf-8-sig"), kind=kind, subject=subject)
-    return None
+        shown = (leaf for leaf in leaves if subtype == "css" or _is_body(leaf))
+        return "\n".join(_text(leaf) for leaf in shown if leaf.get_content_subtype() == subtype)
+
+    if page := joined("html").strip():
+        kind, text = FileKind.HTML, f"<style>{joined('css')}</style>{page}"
+    else:
+        kind, text = FileKind.PLAIN, joined("plain").strip()
+    return MailPart(data=text.encode("utf-8-sig"), kind=kind, subject=subject) if text else None
 
 
-def _text(leaf: EmailMessage, kind: FileKind) -> str:
+def _text(leaf: EmailMessage) -> str:
     data, charset = _bytes(leaf), leaf.get_content_charset()
-    return (
-        decoded_markup(data) if kind is FileKind.HTML and not charset else decoded_as(data, charset)
-    )
+    try:
+        return decoded_as(data, charset) if charset else decoded_markup(data)
+    except DocumentError:  # A stray byte in a covering note must not cost the attachments.
+        return data.replace(b"\0", b"").decode(errors="replace")
 
 
 def _bytes(leaf: EmailMessage) -> bytes:
@@ -166,9 +164,8 @@ def _attachment(leaf: EmailMessage) -> MailPart:
     kind = known_kind(data, name if "." in name else name + suffix)
     if kind is FileKind.XML and not is_e_invoice(data):
         kind = None
-    elif kind is FileKind.PLAIN and leaf.get_content_charset():
-        with suppress(DocumentError):
-            data = data if data.isascii() else _text(leaf, kind).encode()
+    elif kind in (FileKind.PLAIN, FileKind.HTML) and leaf.get_content_charset():
+        data = data if data.isascii() else _text(leaf).encode()
     is_linked = ("content-id" in leaf or "content-location" in leaf) and not leaf.is_attachment()
     is_embedded = is_linked and kind is not FileKind.PDF and leaf.get_content_maintype() == "image"
     return MailPart(name=name, data=data, kind=kind, is_embedded=is_embedded)

@@ -5,7 +5,7 @@ from typing import Any
 
 from crossfoot.core import Box
 
-from ._layout import Fragment, box_around, group_rows, make_row
+from ._layout import BASELINE, Fragment, box_around, group_rows, make_row
 from ._page import PageReading
 from ._visibility import hidden_snippets
 from ._words import Lettering, as_printed, read_lettering, turn_box
@@ -28,7 +28,7 @@ def read_text_layer(page: Any, layer: Any, number: int, limit: int) -> PageReadi
                 text=word.text,
                 left=word.left - left,
                 right=word.right - left,
-                middle=word.baseline - 0.3 * word.size - top,
+                middle=word.baseline - BASELINE * word.size - top,
                 height=word.size,
             )
             for word in words

@@ -43,7 +43,7 @@ _KEEN = _Inspection(pixels=32, channels=3, faintest=2)
 
 
 def hidden_snippets(page: Any, words: Sequence[Word], stamps: Collection[int]) -> set[Snippet]:
-    """The snippets that are too small to read or leave no mark. `stamps` are objects to look past."""
+    """What is too small to read or leaves no mark. `stamps` are objects to look past."""
     snippets = [snippet for word in words for snippet in word.snippets]
     smallest = _SMALLEST_PRINT * min(1, min(page.get_size()) / _TILL_WIDTH)
     tiny = {snippet for snippet in snippets if max(snippet.size, snippet.height / 1.5) < smallest}
@@ -83,7 +83,7 @@ class _Layers:
             self._layers[-1 if owner in stamps else self._layer_of.get(owner, 0)].append(part)
 
     def unmarked(self, snippets: set[Snippet], look: _Inspection) -> set[Snippet]:
-        """Takes the layers off one by one, and gives the snippets in whose place nothing changes."""
+        """Takes the layers off one by one, and gives those in whose place nothing changes."""
         if not snippets:
             return snippets
         canvas, unmarked = _Canvas(self._page, snippets, look), set()

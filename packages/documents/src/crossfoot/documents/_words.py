@@ -8,12 +8,12 @@ from ctypes import addressof, c_double
 from functools import cached_property
 from itertools import pairwise
 from statistics import median_low
-from typing import Any
+from typing import Any, Self
 
 import pypdfium2.raw as pdfium
 from attrs import define, field
 
-from ._layout import CELL_GAP, RAISED_DIGITS, SMALL_DIGITS, WORD_GAP
+from ._layout import BASELINE, CELL_GAP, WORD_GAP, are_cents
 
 Bounds = tuple[float, float, float, float]
 
@@ -22,7 +22,6 @@ _LIGATURES = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in ra
 _SPELT = _LIGATURES | {"\u00ad": "-", "\x02": "-", "\ufffe": "-"}
 _ON_THE_LINE = re.compile("[A-Za-z0-9]")
 # All in heights of the text.
-_RAISED = 0.15
 _SAME_PLACE = 0.25
 _NARROWEST_SPACE = 0.24
 _FEWEST_SPACED_LETTERS = 4
@@ -75,6 +74,10 @@ class Word:
     snippets: list[Snippet] = field(factory=list)
     before_space: bool = False
 
+    @classmethod
+    def starting_with(cls, first: Snippet) -> Self:
+        return cls("", first.turns, first.left, first.right, first.baseline, first.size)
+
 
 @define
 class Lettering:
@@ -114,7 +117,7 @@ def read_lettering(layer: Any, characters: Iterable[int]) -> Lettering:
         if word and not word.before_space:
             left, top, right, bottom = turn_box(bounds, word.turns)
             follows = -0.7 * word.size < left - word.right < WORD_GAP * word.size
-            follows = follows and top < word.baseline - 0.3 * word.size < bottom
+            follows = follows and top < word.baseline - BASELINE * word.size < bottom
         if word and follows and word.snippets[-1].owner == owner:
             snippet = word.snippets[-1]
             snippet.text += letter
@@ -124,10 +127,8 @@ def read_lettering(layer: Any, characters: Iterable[int]) -> Lettering:
             word = None
         elif started := _start_snippet(layer, index, letter, owner, bounds):
             snippet = started
-            if not (word and (follows or _is_raised(snippet, word))):
-                word = Word(
-                    "", snippet.turns, snippet.left, snippet.right, snippet.baseline, snippet.size
-                )
+            if not (word and follows) or _is_set_apart(snippet, word):
+                word = Word.starting_with(snippet)
                 lettering.words.append(word)
             word.snippets.append(snippet)
         else:
@@ -141,10 +142,7 @@ def read_lettering(layer: Any, characters: Iterable[int]) -> Lettering:
 
 
 def as_printed(words: Sequence[Word]) -> list[Word]:
-    """Words as a person reads them: each once, whole despite letter spacing, with raised cents."""
-    for word in words:
-        if len(word.snippets) > 1:
-            word.text = _with_raised_digits(word)
+    """Words as a person reads them: each once, and whole despite letter spacing."""
     return _once_each(_without_letter_spacing(words))
 
 
@@ -184,38 +182,12 @@ def _start_snippet(
     return Snippet(letter, owner, [index], turns, left, right, baseline, size, bottom - top)
 
 
-def _is_raised(snippet: Snippet, word: Word) -> bool:
-    """Whether a snippet starts with a small or lifted digit, just after a word that ends in a digit."""
+def _is_set_apart(digit: Snippet, word: Word) -> bool:
     last = word.snippets[-1]
-    lift, gap = (
-        (last.baseline - snippet.baseline) / last.size,
-        (snippet.left - last.right) / last.size,
+    is_figure = last.text[-1].isdecimal() and digit.text.isdecimal()
+    return is_figure and are_cents(
+        digit.size / last.size, (last.baseline - digit.baseline) / last.size
     )
-    return (
-        last.text[-1].isdecimal()
-        and snippet.text[0].isdecimal()
-        and snippet.turns == last.turns
-        and -WORD_GAP < gap < CELL_GAP / 2
-        and _RAISED < lift < 0.8
-        and snippet.size < 0.95 * last.size
-    )
-
-
-def _with_raised_digits(word: Word) -> str:
-    """Run together with the figure before them, raised cents would multiply it by a hundred."""
-    text, figure = "", word.snippets[0]
-    for snippet in word.snippets:
-        is_set_apart = (
-            snippet.size < SMALL_DIGITS * figure.size
-            or figure.baseline - snippet.baseline > _RAISED * figure.size
-        )
-        if is_set_apart and figure.text[-1].isdecimal() and snippet.text[0].isdecimal():
-            digits = len(snippet.text) - len(snippet.text.lstrip("0123456789"))
-            text += snippet.text[:digits].translate(RAISED_DIGITS) + snippet.text[digits:]
-        else:
-            text += snippet.text
-            figure = snippet
-    return text
 
 
 def _without_letter_spacing(words: Sequence[Word]) -> Iterator[Word]:

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from crossfoot.core import DocumentText
 
 from .._records import Finding, Invoice, Standing
-from .._text.companies import name_key
+from .._text.companies import name_key, resembles
 
 
 def holds_several(text: DocumentText, read: Callable[[DocumentText], Invoice]) -> bool:
@@ -41,9 +41,7 @@ class _Bill:
     @classmethod
     def on(cls, page: Invoice) -> Self:
         vendor, number, date = (
-            name_key(str(found.value))
-            if found and found.standing is not Standing.DOUBTFUL
-            else None
+            str(found.value) if found and found.standing is not Standing.DOUBTFUL else None
             for found in (page.vendor, page.invoice_number, page.issue_date)
         )
         return cls(vendor=vendor, number=number, date=date, total=page.total_minor)
@@ -60,12 +58,13 @@ class _Bill:
         if self.total is None:
             return False
         if self.number and page.number:
-            return self.number != page.number
+            return name_key(self.number) != name_key(page.number)
         # A till receipt may have no number, and is whole on its page.
-        if not (self.date and page.date and page.total):
+        if page.total is None or not (self.total.settled or page.total.settled):
             return False
-        if self.vendor and page.vendor and self.vendor != page.vendor:
-            return True
+        if self.vendor and page.vendor and not resembles(self.vendor, page.vendor):
+            return bool(page.date)
+        is_redated = self.date and page.date and self.date != page.date
         are_sure = self.total.settled and page.total.settled
-        differs = self.date != page.date or (are_sure and self.total.value != page.total.value)
-        return differs and not self.number
+        sums_differ = are_sure and self.total.value != page.total.value
+        return bool(is_redated and sums_differ if self.number else is_redated or sums_differ)
