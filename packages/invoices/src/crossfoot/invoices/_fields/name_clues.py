@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from .._layout.page import Page, Spot
 from .._layout.parties import Parties, block_under
 from .._records import Clue
-from .._text.companies import name_key, resembles, stem_key
+from .._text.companies import find_company, name_key, resembles, stem_key
 from .._text.dates import find_dates
 from .._text.labels import Label, Tag
 from .._text.letterheads import BARE_REGISTRATION, PHONE, POSTCODE, Domain, find_domains, is_address
@@ -26,27 +26,26 @@ _SHORTEST_ECHO = 4
 _OF_THE_SALE = frozenset({Tag.INVOICE, Tag.RECEIPT, Tag.CREDIT, Tag.DATE, Tag.REFERENCE})
 _OF_A_SELLER = frozenset({Tag.CONTACT, Tag.REGISTRATION, Tag.TAX_ID})
 
-CALLED_SELLER = Clue("called the seller", 10)
+# A clue with no weight does not rank names. It still counts as support for the winner.
+CALLED_SELLER = Clue("called the seller", 12)
 CALLED_SENDER = Clue("called the sender", 4)
-SENT_MAIL = Clue("sent the mail", 1)
-CALLED_PAYEE = Clue("called the payee", 2)
+SENT_MAIL = Clue("sent the mail", 0)
 WELCOMES = Clue("named in a welcome", 3)
-SIGNS = Clue("signs the letter", 3)
+SIGNS = Clue("signs, or is to be paid", 3)
 RETURN_ADDRESS = Clue("on one line with its address", 4)
 HEADS_PAGE = Clue("heads the page", 2)
-IN_HEAD = Clue("stands above the items", 1)
 LEGAL_FORM = Clue("has a legal form", 4)
 SHORT_FORM = Clue("ends like a legal form", 3)
 TRADE = Clue("names a trade or a branch", 1.5)
 REGISTERED = Clue("followed by a company number", 2.5)
 ADDRESS_NEXT = Clue("an address comes next", 1.5)
-ADDRESS_NEAR = Clue("an address comes soon after", 0.75)
+ADDRESS_NEAR = Clue("an address comes soon after", 0)
 OPENS = Clue("opens the page, right above its title, number or date", 0)
 CONTACT = Clue("has a seller's telephone, website or registration", 2.5)
-TAX_NUMBER = Clue("has a tax number", 1)
+TAX_NUMBER = Clue("has a tax number", 0)
 OWN_DOMAIN = Clue("a domain on the page spells it", 2.5)
 REPEATED = Clue("printed more than once", 1.5)
-IN_SENTENCE = Clue("inside a sentence", -2)
+IN_SENTENCE = Clue("inside a sentence", -4)
 ONLY_DESCRIBES = Clue("only describes a business", -2)
 GARBLED = Clue("has garbled letters", -2)
 ADRIFT = Clue("far down, with no address", -3)
@@ -69,7 +68,7 @@ _MENTIONS = {
     Mention.AS_SELLER: CALLED_SELLER,
     Mention.AS_SENDER: CALLED_SENDER,
     Mention.IN_A_MAIL_HEADER: SENT_MAIL,
-    Mention.AS_PAYEE: CALLED_PAYEE,
+    Mention.AS_PAYEE: SIGNS,
     Mention.IN_A_WELCOME: WELCOMES,
     Mention.AS_SIGNATURE: SIGNS,
     Mention.IN_A_SENTENCE: IN_SENTENCE,
@@ -84,7 +83,7 @@ _SUPPORTS = {
 
 
 @frozen(kw_only=True, eq=False)
-class Candidate:
+class WeighedName:
     name: Name
     block: tuple[Spot, ...]
     """The cells that go with the name."""
@@ -93,7 +92,7 @@ class Candidate:
     def has(self, *clues: Clue) -> bool:
         return any(clue in self.clues for clue in clues)
 
-    def plus(self, clue: Clue) -> "Candidate":
+    def plus(self, clue: Clue) -> "WeighedName":
         return evolve(self, clues=(*self.clues, clue))
 
     @property
@@ -110,6 +109,10 @@ class Candidate:
         return not self.has(CONTACT, REGISTERED, RETURN_ADDRESS, OWN_DOMAIN, CALLED_SELLER)
 
     @property
+    def is_letterhead(self) -> bool:
+        return self.has(HEADS_PAGE) and self.has(ADDRESS_NEXT, RETURN_ADDRESS)
+
+    @property
     def stands_by_itself(self) -> bool:
         """Whether it would pass for a business wherever it stood."""
         return self.name.company is not None or (
@@ -117,22 +120,22 @@ class Candidate:
         )
 
 
-def weigh_names(page: Page, parties: Parties, *, is_till: bool) -> list[Candidate]:
+def weigh_names(page: Page, parties: Parties, *, is_till: bool) -> list[WeighedName]:
     head = head_lines(page, parties)
     if not (names := find_names(page, parties, head, is_till=is_till)):
         return []
     texts = _texts_outside(page, parties)
     domains = {domain: index for index, text in texts.items() for domain in find_domains(text)}
     keys = {index: name_key(text) for index, text in texts.items()}
-    candidates: list[Candidate] = []
+    candidates: list[WeighedName] = []
     for name in names:
         if name.company or not any(_is_detail_of(name, other) for other in candidates):
             candidate = _weighed(page, parties, name, head, candidates)
             if not _is_in_a_form(page, candidate):
                 echoes = _echoes(page, candidate, keys, domains)
                 candidates.append(evolve(candidate, clues=(*candidate.clues, *echoes)))
-    candidates = _with_heading(page, candidates)
-    return candidates if is_till or parties.buyer else _with_addressee(candidates)
+    candidates = _with_heading(page, head, candidates)
+    return candidates if is_till or parties.buyer else _with_addressee(head, candidates)
 
 
 def _texts_outside(page: Page, parties: Parties) -> dict[int, str]:
@@ -148,28 +151,29 @@ def _texts_outside(page: Page, parties: Parties) -> dict[int, str]:
     }
 
 
-def _is_detail_of(name: Name, other: Candidate) -> bool:
+def _is_detail_of(name: Name, other: WeighedName) -> bool:
     is_company = other.name.company and other.name.company.is_sure
     return bool(is_company) and name.mention is Mention.ALONE and name.parts[0] in other.block
 
 
-def _is_in_a_form(page: Page, candidate: Candidate) -> bool:
+def _is_in_a_form(page: Page, candidate: WeighedName) -> bool:
     """Whether a cell is an unknown label, or the value beside one: "Project  Harbour wall"."""
     name = candidate.name
-    if name.mention is not Mention.ALONE or candidate.has_address:
-        return False
     first = name.parts[0]
+    is_in_a_grid = first.column > 0 and len(page.lines[first.line].row.cells) > 2
+    if name.mention is not Mention.ALONE or (candidate.has_address and not is_in_a_grid):
+        return False
     beside = [Spot(first.line, first.column - 1) if first.column else None]
     beside += [] if name.company else [page.right(name.spot)]
-    texts = [page.cell(spot) for spot in beside if spot]
+    texts = [page.cell(spot) for spot in beside if spot and not find_company(page.cell(spot))]
     return any(
         page.read_label(text).unknown and may_be_name(text, page.languages) for text in texts
     )
 
 
 def _weighed(
-    page: Page, parties: Parties, name: Name, head: list[int], earlier: list[Candidate]
-) -> Candidate:
+    page: Page, parties: Parties, name: Name, head: list[int], earlier: list[WeighedName]
+) -> WeighedName:
     """The clues in a name and around it."""
     block = [s for s in name.block or block_under(page, name.spot) if s not in parties.buyer]
     if name.mention is Mention.IN_A_MAIL_HEADER:
@@ -191,7 +195,6 @@ def _weighed(
     describes = not name.company and only_describes(name.text, page.languages)
     is_trade = Tag.TRADE in page.read_label(name.text).tags or "&" in name.text
     holds = {
-        IN_HEAD: name.spot.line in head,
         LEGAL_FORM: name.company and name.company.is_sure,
         SHORT_FORM: name.company and not name.company.is_sure,
         TRADE: not name.company and (is_trade or BRANCH_NUMBER.search(name.text)),
@@ -215,7 +218,7 @@ def _weighed(
     }
     mentioned = [_MENTIONS[name.mention]] if name.mention in _MENTIONS else []
     clues = (*mentioned, *(clue for clue, applies in holds.items() if applies))
-    return Candidate(name=name, block=tuple(block), clues=clues)
+    return WeighedName(name=name, block=tuple(block), clues=clues)
 
 
 def _is_in_footer(page: Page, spot: Spot) -> bool:
@@ -259,7 +262,7 @@ def _is_over_the_title(page: Page, name: Name) -> bool:
     return False
 
 
-def _is_letterhead_over(page: Page, other: Candidate, name: Name) -> bool:
+def _is_letterhead_over(page: Page, other: WeighedName, name: Name) -> bool:
     """A second address under a letterhead is the one that shows in the envelope's window."""
     is_above = other.has_address and other.name.spot.line < name.spot.line
     return is_above and not _is_under_brand(page, name, other)
@@ -277,7 +280,7 @@ def _is_addressed(page: Page, name: Name, block: list[Spot]) -> bool:
 
 
 def _echoes(
-    page: Page, candidate: Candidate, keys: dict[int, str], domains: dict[Domain, int]
+    page: Page, candidate: WeighedName, keys: dict[int, str], domains: dict[Domain, int]
 ) -> list[Clue]:
     name, key = candidate.name, stem_key(candidate.name.text)
     mailed = name.spot.line if name.mention is Mention.IN_A_MAIL_HEADER else None
@@ -290,9 +293,9 @@ def _echoes(
     return [REPEATED] if len(key) >= _SHORTEST_ECHO and any(key in text for text in others) else []
 
 
-def _with_heading(page: Page, candidates: list[Candidate]) -> list[Candidate]:
+def _with_heading(page: Page, head: list[int], candidates: list[WeighedName]) -> list[WeighedName]:
     """The first name heads the page. So does a company that stands beside it, or under a brand."""
-    heads = [c for c in candidates if c.has(IN_HEAD) and not c.has(ADRIFT, CALLED_SENDER)]
+    heads = [c for c in candidates if c.name.spot.line in head and not c.has(ADRIFT, CALLED_SENDER)]
     heads = [c for c in heads if not c.has(GARBLED, IN_SENTENCE) or c.has_address]
     if not heads:
         return candidates
@@ -307,7 +310,7 @@ def _with_heading(page: Page, candidates: list[Candidate]) -> list[Candidate]:
     return [c.plus(HEADS_PAGE) if c is first or c in firms[:1] else c for c in candidates]
 
 
-def _is_under_brand(page: Page, name: Name, brand: Candidate) -> bool:
+def _is_under_brand(page: Page, name: Name, brand: WeighedName) -> bool:
     """Whether a name shares the letterhead of one above it, with no address between them."""
     is_near = name.parts[0].line - brand.name.spot.line <= _ADDRESS_WITHIN
     if not is_near or brand.has(RETURN_ADDRESS):
@@ -316,14 +319,16 @@ def _is_under_brand(page: Page, name: Name, brand: Candidate) -> bool:
     return not any(is_address(page.cell(spot), page.label(spot)) for spot in between)
 
 
-def _with_addressee(candidates: list[Candidate]) -> list[Candidate]:
+def _with_addressee(head: list[int], candidates: list[WeighedName]) -> list[WeighedName]:
     """A letter may open with its addressee, if no other buyer is named and another name signs."""
     imprints = [c for c in candidates if c.has(CONTACT) and not c.has(HEADS_PAGE, IN_SENTENCE)]
     imprints = [c for c in imprints if c.name.company or c.has_address]
-    writers = [c for c in candidates if c.has(SIGNS, CALLED_PAYEE) or c in imprints]
+    writers = [c for c in candidates if c.has(SIGNS) or c in imprints]
     if not writers:
         return candidates
-    addresses = sum(c.has_address and c.has(IN_HEAD) for c in candidates if c not in writers)
+    addresses = sum(
+        c.has_address for c in candidates if c.name.spot.line in head and c not in writers
+    )
     return [
         c.plus(OTHER_WRITER)
         if c.has(HEADS_PAGE)

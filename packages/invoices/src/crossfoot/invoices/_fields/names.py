@@ -37,7 +37,7 @@ class Mention(Enum):
     IN_A_SENTENCE = auto()
     AS_SELLER = auto()
     AS_SENDER = auto()
-    """After "From", which also starts a journey or a period."""
+    """After words that may or may not make it the seller, such as "From"."""
     IN_A_MAIL_HEADER = auto()
     AS_PAYEE = auto()
     IN_A_WELCOME = auto()
@@ -232,7 +232,9 @@ def _company_name(page: Page, parts: tuple[Spot, ...], company: Company) -> Name
     if phrase("payee").search(company.before):
         mention = Mention.AS_PAYEE
     elif Tag.SELLER in lead and Tag.FILLER not in lead:
-        mention = Mention.AS_SELLER
+        # "Gift cards issued by" is about something else than this sale.
+        is_qualified = before.unknown or before.has_sum_word
+        mention = Mention.AS_SENDER if is_qualified else Mention.AS_SELLER
     elif before.unknown > 1 or (line.amounts and not company.after):
         mention = Mention.IN_A_SENTENCE
     else:

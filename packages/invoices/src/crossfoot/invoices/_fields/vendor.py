@@ -14,12 +14,11 @@ from .._text.misprints import is_garbled, mended
 from .._text.phrases import phrase
 from .name_clues import (
     ADDRESSED,
-    CALLED_PAYEE,
+    CALLED_SELLER,
     HEADS_PAGE,
     OTHER_WRITER,
-    SENT_MAIL,
-    Candidate,
     Support,
+    WeighedName,
     weigh_names,
 )
 from .name_parts import only_describes
@@ -30,6 +29,7 @@ _NEIGHBOURING_LINES = 3
 _LETTERHEAD_LINES = 7
 """More than a page's margin, and less than lies above an envelope's window."""
 _SALUTATION_LINES = 30
+_GO_BETWEENS = (Mention.AS_PAYEE, Mention.IN_A_MAIL_HEADER)
 _LEGIBLE = 0.97
 _CRISP = 0.99
 """OCR's confidence from which a name is taken as it was read, however odd."""
@@ -62,9 +62,13 @@ def find_seller(page: Page, parties: Parties, *, is_till: bool) -> Seller | None
     candidates = weigh_names(page, parties, is_till=is_till)
     if not candidates:
         return None
-    winner = max(candidates, key=lambda candidate: score_of(candidate.clues))
+    # A factor is paid, and a processor sends the mail, for the seller in the letterhead.
+    has_letterhead = any(one.is_letterhead and not one.is_bare for one in candidates)
+    sellers = (one for one in candidates if not (has_letterhead and _is_go_between(one)))
+    winner = max(sellers, key=lambda candidate: score_of(candidate.clues))
     own = [other for other in candidates if resembles(winner.name.text, other.name.text)]
-    rivals = [other for other in candidates if other not in own and _competes(other, winner)]
+    rivals = [other for other in candidates if other not in own]
+    rivals = [other for other in rivals if _competes(other, winner, is_till=is_till)]
     name = _fullest(page, winner, own)
     is_blurred = _confidence(page, name.parts) < _CRISP
     text = mended(name.text, is_blurred=is_blurred) if page.is_ocr else name.text
@@ -92,7 +96,11 @@ def find_seller(page: Page, parties: Parties, *, is_till: bool) -> Seller | None
     )
 
 
-def _fullest(page: Page, winner: Candidate, own: list[Candidate]) -> Name:
+def _is_go_between(candidate: WeighedName) -> bool:
+    return candidate.name.mention in _GO_BETWEENS and not candidate.has(HEADS_PAGE)
+
+
+def _fullest(page: Page, winner: WeighedName, own: list[WeighedName]) -> Name:
     """The logo names the brand, and the small print adds its trade or its legal form."""
     if winner.name.company or winner.name.mention is Mention.AS_SELLER:
         return winner.name
@@ -102,14 +110,19 @@ def _fullest(page: Page, winner: Candidate, own: list[Candidate]) -> Name:
     return next((name for name in longer if name.company), None) or next(described, winner.name)
 
 
-def _competes(other: Candidate, winner: Candidate) -> bool:
+def _competes(other: WeighedName, winner: WeighedName, *, is_till: bool) -> bool:
     if other.has(OTHER_WRITER):  # Unless two things show that the winner wrote the letter.
         return Support.ECHO not in winner.supports
-    # A factor is paid, and a processor sends the mail, for the seller in the letterhead.
-    if winner.has(CALLED_PAYEE, SENT_MAIL) and not winner.has(HEADS_PAGE):
+    if other.has(CALLED_SELLER) and not winner.has(CALLED_SELLER):
+        return True
+    if _is_go_between(winner):
         return other.has(HEADS_PAGE) or other.name.company is not None
-    if other.has(CALLED_PAYEE, SENT_MAIL) and winner.has(HEADS_PAGE) and winner.has_address:
+    if _is_go_between(other) and winner.has(HEADS_PAGE) and winner.has_address:
         return False
+    # Under an invoice's letterhead comes its addressee, however much is printed about it.
+    is_passed_over = other.is_letterhead and not other.has(ADDRESSED)
+    if is_passed_over and not is_till and winner.supports.isdisjoint((Support.PLACE, Support.ECHO)):
+        return True
     if score_of(winner.clues) - score_of(other.clues) >= _CLEAR_LEAD:
         return False
     is_beside = abs(other.name.spot.line - winner.name.spot.line) <= _NEIGHBOURING_LINES
@@ -117,7 +130,7 @@ def _competes(other: Candidate, winner: Candidate) -> bool:
     return not is_brand and len(other.supports) > 1
 
 
-def _doubts(winner: Candidate, rivals: list[Candidate]) -> Iterator[str]:
+def _doubts(winner: WeighedName, rivals: list[WeighedName]) -> Iterator[str]:
     """What a second witness could settle."""
     if rivals:
         yield "another name has as good a claim"
@@ -129,7 +142,7 @@ def _doubts(winner: Candidate, rivals: list[Candidate]) -> Iterator[str]:
 
 
 def _disputes(
-    page: Page, parties: Parties, winner: Candidate, every: list[Candidate], is_mended: bool
+    page: Page, parties: Parties, winner: WeighedName, every: list[WeighedName], is_mended: bool
 ) -> Iterator[str]:
     """What no second witness can settle, since it would read the same text."""
     is_echoed = Support.ECHO in winner.supports
@@ -158,7 +171,7 @@ def _may_be_first_half(upper: Name, name: Name) -> bool:
     return stem.isalpha() and " " in upper.text and is_same_style
 
 
-def _is_in_a_window(page: Page, candidate: Candidate) -> bool:
+def _is_in_a_window(page: Page, candidate: WeighedName) -> bool:
     """A text layer leaves a logo out, so a letter's only name and address may be the buyer's."""
     if candidate.name.mention is not Mention.ALONE or candidate.name.after.strip(" ."):
         return False
