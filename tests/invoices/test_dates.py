@@ -96,6 +96,8 @@ CANADA, BRITAIN = "Regina, SK S4P 3Y2", "Derby DE1 2AB"
         ("25/03/17 14:02\nExchanges until April 16, 2025", CANADA, "2025-03-17"),
         ("17/03/25 14:02\nExchanges until April 16, 2025", CANADA, "2025-03-17"),
         ("25/03/17 14:02\nCard slip 03/17/25", CANADA, "2025-03-17"),
+        ("25/03/17 14:02\nReply by 03/28/25", CANADA, "2025-03-17"),
+        ("CUSTOMER COPY\n17/03/2025 14:02", "", "2025-03-17"),
         ("Mon 25/03/17 14:02", CANADA, "2025-03-17"),
         ("Wed 03/04/2024", "", "2024-04-03"),
         ("25/03/17 14:02", BRITAIN, "2017-03-25"),

@@ -53,7 +53,6 @@ def test_a_number_is_read_whole(lines, number):
         "Invoice number: EL-2026-",
         "Invoice number: EL-2026-…",
         "Invoice number: 2026·118",
-        "Invoice number: \u0410B5118",
         "Invoice number: 118\nInvoice number: 1180",
         "Receipt number: 118\nReceipt number: 119",
     ],

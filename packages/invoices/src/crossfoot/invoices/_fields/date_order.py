@@ -85,9 +85,9 @@ def _of_several(
     for why, kept in _narrowed(readings, printed, others, weekday):
         if len(set(kept.values())) == 1:
             return DateReading(_first(kept), why)
-        if not kept:
+        if not kept and len(set(_near(readings, others).values())) > 1:
             return DateReading(_first(readings), "the page has dates in two orders", is_sure=False)
-        readings = kept
+        readings = kept or readings
     return _by_custom(page, text, printed, _near(readings, others), readings, customs)
 
 

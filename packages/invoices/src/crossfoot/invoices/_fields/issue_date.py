@@ -114,16 +114,17 @@ def find_issue_date(
         or (top is DateRank.SALE and not is_receipt)
         or (top is DateRank.UNLABELLED and best.follows_words and not (is_repeated or is_till)),
     }
-    against = [doubt for doubt, applies in doubts.items() if applies]
-    standing = Standing.DOUBTFUL if against else Standing.GIVEN
-    if is_broken := best.printed.is_broken and not is_repeated:
-        against.append("a digit may be missing")
-    return Finding(
+    against = [Clue(doubt, -1) for doubt, applies in doubts.items() if applies]
+    found = Finding(
         value=reading.day,
         line=best.line.index,
-        standing=standing if reading.is_sure and not is_broken else Standing.DISPUTED,
-        clues=(Clue(_CLUES[top], int(top)), *(Clue(name, 0) for name in (reading.why, *against))),
+        standing=Standing.DOUBTFUL if against else Standing.GIVEN,
+        clues=(Clue(_CLUES[top], int(top)), *[Clue(reading.why, 0)] * reading.is_sure, *against),
     )
+    if not reading.is_sure:
+        return found.disputed(reading.why)
+    is_broken = best.printed.is_broken and not is_repeated
+    return found.disputed("a digit may be missing") if is_broken else found
 
 
 def order_that_gives(day: str, dates: list[PageDate]) -> DateOrder | None:
@@ -146,7 +147,7 @@ def _ranked(page: Page, line: Line, printed: PrintedDate, dates: list[PrintedDat
     label = page.read_label(last_words)
     if label.tags <= {Tag.DATE, Tag.FILLER} and not label.unknown and ":" not in words[-3:]:
         whole = page.read_label(words)  # "Invoice 123 of", "Number/date: 123/"
-        label = whole if label.tags or Tag.DATE in whole.tags else label
+        label = whole if whole.tags > label.tags and (label.tags or Tag.DATE in whole.tags) else label
     if not any(map(str.isalnum, words)):
         words, label = _label_elsewhere(page, Spot(line.index, column))
     if _is_in_a_period(line.text, words, printed, dates):
@@ -193,12 +194,14 @@ def _label_elsewhere(page: Page, spot: Spot) -> tuple[str, Label]:
         return "", page.read_label("")
     if Tag.COLUMN in page.lines[upper.line].label.tags and page.lines[spot.line].amounts:
         return "", page.read_label("")  # The date of an item.
-    is_label = not page.label(upper).tags.isdisjoint((Tag.DATE, Tag.OTHER, Tag.ISSUE))
+    tags = page.label(upper).tags
+    is_label = Tag.GREETING not in tags and not tags.isdisjoint((Tag.DATE, Tag.OTHER, Tag.ISSUE))
     return (page.cell(upper), page.label(upper)) if is_label else ("", page.read_label(""))
 
 
 def _rank_of(label: Label, words: str) -> DateRank:
-    tags = label.tags
+    # On a Portuguese page, "Original" says which copy it is, and not which date.
+    tags = frozenset[Tag]().union(*(tags for tags in label.phrases if Tag.GREETING not in tags))
     of_document = not tags.isdisjoint((Tag.INVOICE, Tag.CREDIT, Tag.ISSUE))
     if Tag.OTHER in tags:
         is_shared = Tag.DUE not in tags and phrase("also", r"/|\s(?:=|", r")\s").search(words)

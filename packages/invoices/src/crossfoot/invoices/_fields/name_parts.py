@@ -104,7 +104,8 @@ def is_sentence(text: str, shown: Languages) -> bool:
     small = [w for w in words if w.islower() and w.isalpha() and not phrase("joiner").fullmatch(w)]
     if len(small) >= _SENTENCE_WORDS - 1 or text.endswith("!"):
         return True
-    return bool(phrase("sentence").search(text)) and Tag.TRADE not in read_label(text, shown).tags
+    is_trade = len(words) <= _SENTENCE_WORDS + 1 and Tag.TRADE in read_label(text, shown).tags
+    return not is_trade and bool(phrase("sentence").search(text))  # "Back to Earth Garden Centre"
 
 
 def _joins(page: Page, parts: list[Spot], second: Spot) -> bool:

@@ -10,12 +10,11 @@ from .._layout.page import Line, Page, Spot
 from .._records import Clue, Finding, Standing
 from .._text.dates import find_dates
 from .._text.labels import Label, Tag
-from .._text.misprints import mixes_alphabets
 from .._text.phrases import phrase
 
 _MOST_NUMBERS = 200
 _LONGEST_LINE = 300
-_PLAIN_SIGNS = str.maketrans("‐‑‒–—−⁄∕／\u00a0\u2009\u202f", "------///   ")
+_PLAIN_SIGNS = str.maketrans("‐‑‒–—−⁄∕／", "------///")
 _TYPE_CODE = re.compile(r"\(\d{3}\)(?= +no )")
 """The print of an e-invoice gives its UN/EDIFACT type after its title: "Invoice (380) no. 12"."""
 _TOKEN = re.compile(r"(?<![^\W_])(?<!\w[./-])[^\W_](?:[\w./-]{0,38}[^\W_])?(?![^\W_])")
@@ -89,18 +88,14 @@ def find_number(page: Page, *, is_receipt: bool, is_till: bool) -> Finding[str] 
         and not all(_is_part(one.text, best.text) for one in rivals),
         "an order's number is not an invoice's": top is _Rank.REFERENCE and not is_receipt,
     }
-    disputes = {
-        "it may be cut short": not best.is_whole,
-        "it mixes two alphabets": mixes_alphabets(best.text),
-    }
-    standing = Standing.DOUBTFUL if any(doubts.values()) else Standing.GIVEN
-    against = (Clue(name, 0) for name, applies in (doubts | disputes).items() if applies)
-    return Finding(
+    against = [Clue(doubt, -1) for doubt, applies in doubts.items() if applies]
+    number = Finding(
         value=best.text,
         line=best.line,
-        standing=Standing.DISPUTED if any(disputes.values()) else standing,
+        standing=Standing.DOUBTFUL if against else Standing.GIVEN,
         clues=(Clue(_CLUES[top], int(top)), *against),
     )
+    return number if best.is_whole else number.disputed("it may be cut short")
 
 
 def _length(number: _Number) -> int:

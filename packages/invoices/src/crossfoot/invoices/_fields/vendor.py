@@ -82,7 +82,7 @@ def find_seller(page: Page, parties: Parties, *, is_till: bool) -> Seller | None
             value=text,
             line=name.spot.line,
             standing=standing,
-            clues=(*winner.clues, *(Clue(doubt, 0) for doubt in disputes + doubts)),
+            clues=(*winner.clues, *(Clue(doubt, -1) for doubt in disputes + doubts)),
         ),
         country=name.company.country if name.company and name.company.is_sure else None,
         block=block,

@@ -13,7 +13,7 @@ from .memo import remembered
 from .phrases import any_of
 
 _YEARS = range(1990, 2100)
-_PLAIN_SIGNS = str.maketrans("‐‑‒–—−⁄∕／．’‘´`\u00a0\u2009\u202f", "------///.''''   ")
+_PLAIN_SIGNS = str.maketrans("‐‑‒–—−⁄∕／．’‘´`", "------///.''''")
 _TIME = r"\d\d?:\d\d"
 _FULL_YEAR = rf"(?:19|20|25)\d\d(?:(?!\d)|(?={_TIME}))"
 _YEAR = rf"{_FULL_YEAR}|\d\d(?:(?![\d:]|[.,/-]\d)|(?=\d\d:\d\d|-{_TIME}))"

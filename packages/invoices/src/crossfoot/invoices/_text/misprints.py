@@ -20,18 +20,12 @@ _GARBLED = re.compile(
     r"[~^{}<>\\;?\ufffd]|[a-z][01]+[a-z]|[a-z]{3}11\b|[A-Z]{2}0[A-Z]|[.,]{2}\w"
     r"|[A-Z]{2}[a-z]+[A-Z]|([A-Za-z])\1{3}|^[.,]|\"\""
 )
-_TWO_ALPHABETS = re.compile(r"[A-Za-z][\u0370-\u04ff]|[\u0370-\u04ff][A-Za-z]")
 _NEARLY_THE_SAME = 0.88
 
 
 def is_garbled(name: str) -> bool:
     """Whether a name has signs, or digits inside its words, that no business would print."""
-    return bool(_GARBLED.search(name)) or mixes_alphabets(name)
-
-
-def mixes_alphabets(text: str) -> bool:
-    """Whether a Greek or Cyrillic letter stands in a Latin word, where it passes for its twin."""
-    return bool(_TWO_ALPHABETS.search(text))
+    return bool(_GARBLED.search(name))
 
 
 @lru_cache(maxsize=4096)
