@@ -202,6 +202,9 @@ def bought(receipt):
         ("OAT MILK  MRJ|$1.99 lmt 4, $2.49 ea|2 @ $1.99 lmt 4  3.98", "OAT MILK"),
         ("DAIRY|OJ  3.98", "OJ"),
         ("DRINKS|V8  001234567890 F  3.98 N", "V8"),
+        ("365 OAT MILK  3.98 F", "365 OAT MILK"),
+        ("(2) OAT MILK  3.98|2 @ $1.99", "OAT MILK"),
+        ("OAT MILK|was 4.99  now  3.98 F", "OAT MILK"),
         ("TRI TIP  3.98 F", "TRI TIP"),
         ("ROUND STEAK  3.98 F", "ROUND STEAK"),
         ("OAT MILK  4.98 F|Big Event Savings  1.00-F", "OAT MILK"),
@@ -221,6 +224,7 @@ def test_a_name_comes_without_its_flags_and_notes(lines, name):
     "lines",
     [
         "1 TEA  1.00|2 CAKE  2.00|3 JAM  4.00|4 OAT  5.00",
+        "51234 TEA  1.00|458 CAKE  2.00|7123 JAM  4.00|61234 OAT  5.00",
         "TEA NF 1.00|CAKE T 2.00|JAM TF 4.00|OAT T 5.00",
         "TEA  1.00|CAKE  2.00|JAM  4.00|OAT  5.00|sT  12.00",
     ],

@@ -39,7 +39,7 @@ def find_copies(receipts: Sequence[StoredReceipt]) -> dict[int, int]:
         groups.setdefault(first, []).append(at)
         for key in keys:
             shelves.setdefault(key, []).append(first)
-    copies = {}
+    copies: dict[int, int] = {}
     for group in groups.values():
         sound = [at for at in group if prints[at].adds_up] or group
         source = receipts[sound[0]].source_reference

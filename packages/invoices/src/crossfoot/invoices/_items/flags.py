@@ -16,13 +16,14 @@ _NARROW_COLUMN, _WIDE_COLUMN = 16, 18
 """The usual widths of the column of names, in characters."""
 _LEADING = re.compile(r"([A-Z]{1,2})( +)(?=\S*\w.*[^\W\d_])")
 _TRAILING = re.compile(r"(?<=\S)( +)([A-Z]{1,5}|<\+?)$")
+_CODE_FIRST = re.compile(r"(?:[A-Z] +)?\d{4}")
 _NUMBERED = re.compile(r"(\d{1,3})[.)]? +(?=\S)")
 _FEWEST_NUMBERED = 4
 
 
 def without_flags(entries: Sequence[ItemLine]) -> list[ItemLine]:
     """The lines of the items, each with its bare name."""
-    entries = _without_line_numbers(entries)
+    entries = _without_short_codes(_without_line_numbers(entries))
     starts = [x for entry in entries if entry.total and (x := _left_of(entry, 0)) is not None]
     column = median_low(starts) if starts else None
     endings = Counter(
@@ -54,6 +55,14 @@ def _without_line_numbers(entries: Sequence[ItemLine]) -> Sequence[ItemLine]:
         name = entry.name.removeprefix(found[0])
         plain[at] = evolve(entry, name=name, rate=None if is_counted else entry.rate)
     return plain
+
+
+def _without_short_codes(entries: Sequence[ItemLine]) -> Sequence[ItemLine]:
+    """Three digits before a name are its code where most lines start with a longer one."""
+    bought = [entry for entry in entries if _is_bought(entry)]
+    if 2 * sum(bool(_CODE_FIRST.match(entry.line.text)) for entry in bought) < len(bought):
+        return entries
+    return [evolve(entry, name=re.sub(r"^\d{3} ", "", entry.name)) for entry in entries]
 
 
 def _leading_flag(entry: ItemLine, column: float | None) -> int:

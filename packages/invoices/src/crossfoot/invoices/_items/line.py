@@ -33,11 +33,12 @@ _FIGURE = re.compile(
     rf"[-(@x×*=#:]*{_SIGN}[-(]?[\d.,+]*(?:[x×*@][\d.,]*)?[-)%$£€=]*(?:/\w{{1,3}})?[A-Z]?",
     re.IGNORECASE,
 )
-_COUNT = re.compile(r"[x×*]?(\d{1,3})(?:[.,]0+)?[x×*]?", re.IGNORECASE)
+_COUNT = re.compile(r"[x×*(]?(\d{1,3})(?:[.,]0+)?[x×*)]?", re.IGNORECASE)
 _CODE = re.compile(r"\S*\d{5}\S*")
 _MEASURE = re.compile(_UNIT, re.IGNORECASE)
 # What may follow a rate in place of a name: "2 @ 1.28 lmt 6".
 _TERMS = re.compile(r"(?:l[mn]t|limit|each|sale|net)\W*\d*", re.IGNORECASE)
+_WAS_NOW = re.compile(r"was\b[^a-z]+now", re.IGNORECASE)
 _SHORT_NAME = re.compile(
     r"(?:\d{4,}\s+|(\d\d?)\s+)?((?:[^\W_]|[&.'-]| (?!\d{4}))+?)(?:\s\s|\W*$| \d{4})"
 )
@@ -88,7 +89,11 @@ def read_item_line(line: Line, decimals: int) -> ItemLine:
         sides = before[: stated.start()], before[stated.end() :]
         before = max(sides, key=lambda side: len(_LETTERS.findall(side)))
     name, count = _name_and_count(before, is_priced=amount is not None)
-    if (stated and _TERMS.fullmatch(name)) or (not amount and _states_prices(line)):
+    if (
+        (stated and _TERMS.fullmatch(name))
+        or _WAS_NOW.fullmatch(name)
+        or (not amount and _states_prices(line))
+    ):
         name = ""
     elif amount and not name and len(line.amounts) == 1 and not stated:
         name, count = _short_name(before) or (name, count)
@@ -234,8 +239,10 @@ def _is_prefix(words: list[re.Match[str]], is_priced: bool) -> bool:
         return True
     if word.upper() in ("X", "QTY") or (word.isdigit() and len(word) == 4):
         return True
-    is_size = _MEASURE.fullmatch(following) and words[1].start() == words[0].end() + 1
-    return is_priced and bool(_COUNT.fullmatch(word)) and not is_size
+    # "2 L COLA" and "365 BEANS" start with their names.
+    is_in_the_name = _MEASURE.fullmatch(following) or (word.isdigit() and len(word) == 3)
+    is_joined = bool(following) and words[1].start() == words[0].end() + 1
+    return is_priced and bool(_COUNT.fullmatch(word)) and not (is_in_the_name and is_joined)
 
 
 def _decimal(printed: str) -> Decimal:

@@ -19,8 +19,8 @@ from .flags import without_flags
 from .line import CENT, ItemLine, Rate, read_item_line
 from .shop import find_shop
 from .table import (
-    LineItem,
     ItemList,
+    LineItem,
     adjustment,
     is_reduction,
     is_remark,

@@ -147,7 +147,8 @@ def _rates(entries: Sequence[ItemLine], priced: Sequence[int]) -> dict[int, Rate
             strays.append((at, entry.rate))
     # One that fits neither still belongs to an item, whose check must then fail.
     usual = 1 if sum(steps) > 0 else -1
-    for at, rate in strays:
+    placed = set(rates.values())  # A till may print a weight twice, gross and net.
+    for at, rate in (stray for stray in strays if stray[1] not in placed):
         for step in (1, -1) if entries[at].name else (usual, -usual):
             if (near := _priced_beside(entries, at, step)) is not None:
                 if not entries[near].has_other_prices:
