@@ -10,6 +10,7 @@ from crossfoot.invoices import Reason, find_dates, read_invoice
 
 DAYS = st.dates(date(1995, 1, 1), date(2026, 12, 31))
 LOCALES = ["en_US", "en_GB", "de_DE", "fr_FR", "es_ES", "it_IT", "nl_NL", "fi_FI", "sv_SE"]
+LOCALES += ["pt_PT", "pl_PL", "cs_CZ", "id_ID", "ms_MY"]
 
 
 def invoice_dated(printed, *more, locale=None):
@@ -136,6 +137,9 @@ def test_a_date_that_the_page_settles(lines, place, day):
         ("25/03/17 14:02", ""),
         ("17/03/25 14:02", "Lund, Sweden"),
         ("25/03/17 14:02\nExchanges until 16 April 2025", BRITAIN),
+        ("19-03-22 14:02", "Lisboa, Portugal"),
+        ("25.03.17 14:02", CANADA),
+        ("2 SET 12 BRASS HOOKS", BRITAIN),
         ("Date: 18/03/69", BRITAIN),
         ("Date: 18 March 2096", BRITAIN),
         ("Date: 18/03/2569", BRITAIN),

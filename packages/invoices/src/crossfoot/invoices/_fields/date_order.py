@@ -7,13 +7,14 @@ from functools import cache
 
 from attrs import frozen
 
+from .._data import data_table
 from .._layout.page import Page
 from .._layout.whereabouts import Whereabouts
 from .._records import Finding, Source
 from .._text.dates import PrintedDate, in_calendar_of
-from .._text.labels import fold, words_of
+from .._text.labels import words_of
 from .._text.money import countries_using
-from .._text.places import DateOrder, date_order_in, date_order_of
+from .._text.places import DateOrder, date_order_in, date_order_of, region_of
 
 _FURTHEST_AHEAD = timedelta(days=366)
 _NEAR = range(-45, 101)
@@ -129,9 +130,13 @@ def _by_custom(
     if customs.confirmed in near:
         return DateReading(near[customs.confirmed], "the order on this seller's confirmed document")
     usual = _usual_orders(page, customs)
-    if printed.separator == "." and DateOrder.DAY_FIRST in usual:
-        usual = frozenset({DateOrder.DAY_FIRST})
-    elif printed.separator == "." or (len(usual) == 1 and _is_exception(text, printed, usual)):
+    is_mixed = usual == _ANY_ORDER and bool(_places(customs))
+    if printed.separator == ".":
+        is_usual = DateOrder.DAY_FIRST in usual and not is_mixed
+        usual = frozenset({DateOrder.DAY_FIRST}) if is_usual else _ANY_ORDER
+    elif printed.separator == "-" and any(region_of(c).prints_iso_dates for c in _places(customs)):
+        usual |= {DateOrder.YEAR_FIRST}
+    elif len(usual) == 1 and _is_exception(text, printed, usual):
         usual = _ANY_ORDER
     allowed = {order: day for order, day in near.items() if order in usual}
     if len(set(allowed.values())) == 1:
@@ -141,8 +146,8 @@ def _by_custom(
     if customs.setting in (allowed or near):
         return DateReading(near[customs.setting], "the order of the locale")
     # Where both are in use, a date that is not American more often starts with its year.
-    is_mixed = _places(customs) and usual == _ANY_ORDER and DateOrder.MONTH_FIRST not in near
-    guess = near.get(DateOrder.YEAR_FIRST) if is_mixed else None
+    is_year_first = is_mixed and DateOrder.MONTH_FIRST not in near
+    guess = near.get(DateOrder.YEAR_FIRST) if is_year_first else None
     return DateReading(guess or _first(allowed or near), "nothing shows its order", is_sure=False)
 
 
@@ -170,9 +175,8 @@ def _is_exception(text: str, printed: PrintedDate, usual: frozenset[DateOrder]) 
     """Whether a date looks like one that breaks its country's custom."""
     if DateOrder.YEAR_FIRST in usual:  # In Sweden, 18/04/26 is more recent read the other way.
         day_first, year_first = printed.day_first, printed.year_first
-        return printed.separator != "-" and bool(
-            day_first and year_first and day_first > year_first
-        )
+        is_later = day_first and year_first and day_first > year_first
+        return printed.separator != "-" and bool(is_later)
     # Tills everywhere are left on the default of Windows, "3/4/2026 1:05:09 PM".
     is_padded = re.search(r"\b0", text[printed.start : printed.end])
     is_american = printed.separator == "/" and _AMERICAN_CLOCK.match(text, printed.end)
@@ -183,7 +187,7 @@ def _weekday_beside(page: Page, text: str, printed: PrintedDate) -> int | None:
     before = re.search(r"[^\W\d_]+[.,]? {0,2}$", text[max(printed.start - 20, 0) : printed.start])
     after = re.match(r",? {0,2}\(?[^\W\d_]+", text[printed.end : printed.end + 20])
     words = [word for match in (before, after) if match for word in words_of(match[0])]
-    names = (_weekdays(language) for language in sorted(page.languages) if words)
+    names = (_weekdays().get(language, {}) for language in page.languages)
     days = {weekdays[word] for weekdays in names for word in words if word in weekdays}
     return days.pop() if len(days) == 1 else None
 
@@ -193,9 +197,9 @@ def _first(readings: _Readings) -> date:
 
 
 @cache
-def _weekdays(language: str) -> dict[str, int]:
-    from babel.dates import get_day_names
-
-    names = (get_day_names(width, locale=language).items() for width in ("wide", "abbreviated"))
-    days = {fold(name).rstrip("."): number for table in names for number, name in table}
-    return {name: number for name, number in days.items() if len(name) > 2}
+def _weekdays() -> dict[str, dict[str, int]]:
+    """Each language's names, with Monday as 0."""
+    return {
+        language: {name: n for n, names in enumerate(week.split(",")) for name in names.split()}
+        for language, week in data_table("days")["weekdays"].items()
+    }

@@ -20,6 +20,8 @@ _MOST_DATES = 400
 _LONGEST_LABEL = 80
 _TIME = re.compile(r"\d\d?:\d\d")
 _DAMAGED = re.compile(r"(\d\d)[-/. ](\d\d)[-/. ]?(20\d\d)|(?<!\d)(\d\d)(\d\d)/?(20\d\d)(?!\d)")
+_LOOSE = re.compile(r"\d\d? \w{3} \d\d")
+"""Among other words, "2 SET 12" is more likely an item than a day in September."""
 _ENDS_A_RANGE = re.compile(r"(?:[^\W\d_]{3} \d\d?|\d\.)\s?[-–—]\s?$")
 
 
@@ -147,7 +149,9 @@ def _ranked(page: Page, line: Line, printed: PrintedDate, dates: list[PrintedDat
     label = page.read_label(last_words)
     if label.tags <= {Tag.DATE, Tag.FILLER} and not label.unknown and ":" not in words[-3:]:
         whole = page.read_label(words)  # "Invoice 123 of", "Number/date: 123/"
-        label = whole if whole.tags > label.tags and (label.tags or Tag.DATE in whole.tags) else label
+        label = (
+            whole if whole.tags > label.tags and (label.tags or Tag.DATE in whole.tags) else label
+        )
     if not any(map(str.isalnum, words)):
         words, label = _label_elsewhere(page, Spot(line.index, column))
     if _is_in_a_period(line.text, words, printed, dates):
@@ -158,9 +162,10 @@ def _ranked(page: Page, line: Line, printed: PrintedDate, dates: list[PrintedDat
         rank = _rank_of(label, words)
     if rank in (DateRank.UNLABELLED, DateRank.SALE):
         is_in_prose = label.unknown > 3 and rank is DateRank.UNLABELLED
+        is_item = line.label.unknown > 1 and _LOOSE.fullmatch(line.text, printed.start, printed.end)
         if _TIME.search(line.text):
             rank = DateRank.TIMED
-        elif is_in_prose or (line.amounts and Tag.PAID not in label.tags):
+        elif is_in_prose or is_item or (line.amounts and Tag.PAID not in label.tags):
             rank = DateRank.OTHER
     return PageDate(printed=printed, line=line, rank=rank, follows_words=label.unknown > 0)
 

@@ -190,7 +190,7 @@ class KnownSellers:
             for index, kinds in sorted(shared.items())
             for document in [self.documents[index]]
             if not parties.is_buyer(document.vendor)
-            if not _differs(document, kinds, traits, countries)
+            if TraitKind.TAX_NUMBER in kinds or not _differs(document, page, traits, countries)
             if _is_enough(document, kinds, page, seller)
         ]
         if not matches:
@@ -234,19 +234,16 @@ def _is_the_addressee(page: Page, seller: Seller, confirmed: str) -> bool:
     return not seller.name.settled or name_key(confirmed) in name_key(page.text)
 
 
-def _differs(
-    known: ConfirmedDocument, shared: set[TraitKind], traits: set[Trait], countries: set[str]
-) -> bool:
+def _differs(known: ConfirmedDocument, page: Page, traits: set[Trait], countries: set[str]) -> bool:
     """Whether the page has another tax number or country, as a namesake's or a franchisee's has."""
-    if TraitKind.TAX_NUMBER in shared:
-        return False
     if countries and known.countries and countries.isdisjoint(known.countries):
         return True
     numbers = known.keys_of(TraitKind.TAX_NUMBER)
     printed = [trait.key for trait in traits if trait.kind is TraitKind.TAX_NUMBER]
-    # Only numbers of one length are of one register; one that is nearly the same is misread.
+    # Only numbers of one length are of one register, and OCR may misread a digit.
     pairs = [(one, other) for one in numbers for other in printed if len(one) == len(other)]
-    return bool(pairs) and not any(sum(map(str.__ne__, *pair)) <= 1 for pair in pairs)
+    slips = 1 if page.is_ocr else 0
+    return bool(pairs) and not any(sum(map(str.__ne__, *pair)) <= slips for pair in pairs)
 
 
 def _is_enough(
@@ -260,7 +257,9 @@ def _is_enough(
     is_misprint = any(is_misprint_of(name_key(printed), key) for key in headings)
     is_identified = not shared.isdisjoint(_IDENTIFYING)
     if seller is None or not seller.name.settled:
-        return is_identified or is_misprint or TraitKind.HEADING in shared or shared >= _PREMISES
+        is_named = is_misprint or not shared.isdisjoint((TraitKind.HEADING, TraitKind.TAX_NUMBER))
+        is_unnamed = seller is None or seller.is_bare or not seller.is_entity
+        return is_named or (is_unnamed and (is_identified or shared >= _PREMISES))
     if not seller.is_entity:
         return is_identified or (is_misprint and not shared.isdisjoint(_PREMISES))
     # A company that the page names stays one: its sisters share its domain and its account.

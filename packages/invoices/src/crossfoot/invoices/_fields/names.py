@@ -203,8 +203,12 @@ def _at(page: Page, spot: Spot, in_head: bool) -> Name | None:
     """The name that a cell is part of."""
     line = page.lines[spot.line]
     may_be_plain = in_head and not line.amounts
-    if not (may_be_plain or find_company(page.cell(spot))):
-        return None
+    printed = page.cell(spot)
+    if not find_company(printed):
+        if not may_be_plain:
+            return None
+        if not may_be_name(without_registration(printed), page.languages):
+            return _with_address(page, spot)
     parts = whole_name(page, spot)
     if _follows_third_party(page, parts[0]):
         return None

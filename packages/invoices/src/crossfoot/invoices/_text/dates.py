@@ -7,7 +7,7 @@ from functools import cache
 
 from attrs import evolve, frozen
 
-from .._data import data_table, languages
+from .._data import data_table
 from .labels import fold
 from .memo import remembered
 from .phrases import any_of
@@ -218,12 +218,5 @@ def _patterns() -> _Patterns:
 
 @cache
 def _months() -> dict[str, int]:
-    from babel.dates import get_month_names
-
-    months: dict[str, int] = data_table("months")
-    for language in sorted(languages(), key=lambda code: code != "en"):
-        for width in ("wide", "abbreviated"):
-            for context in ("format", "stand-alone"):
-                for number, name in get_month_names(width, context, language).items():
-                    months.setdefault(fold(name).rstrip("."), number)
-    return months
+    months = enumerate(data_table("days")["months"], 1)
+    return {name: number for number, names in months for name in names.split()}

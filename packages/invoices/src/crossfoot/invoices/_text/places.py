@@ -90,6 +90,8 @@ class Region:
     """In percent, with those of recent years."""
     has_no_sales_tax: bool = False
     writes_dates_both_ways: bool = False
+    prints_iso_dates: bool = False
+    """Besides its own, so that 19-03-22 may start with its year."""
     exempts_groceries: bool = False
     """Then a till's tax is often less than its rate of the whole basket."""
 
