@@ -67,7 +67,7 @@ def test_five_cases_make_ten_alternating_requests_each_between_checks(offers, fa
     paths = [path for path, _ in fake_ollama.requests]
     assert paths[-22:] == ["/api/tags", "/api/chat"] * 10 + ["/api/tags"] * 2
     baseline, helped = result.json["arms"].values()
-    assert [baseline[key] for key in ("correct", "wrong", "unsupported", "f1")] == [5, 5, 5, 0.5]
+    assert [baseline[key] for key in ("correct", "wrong", "unsupported", "f1")] == [5, 5, 0, 0.5]
     assert (helped["correct"], result.json["cases_with_examples"]) == (10, 5)
     assert result.json["verdict"]["difference"] == 0.5
     assert not Path(".model-evals").exists()

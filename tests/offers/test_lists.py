@@ -286,3 +286,22 @@ def test_any_message_gives_spans_and_lines_of_its_own(pieces, items):
     for item in found.items:
         assert item.values.keys() <= item.spans.keys() | {*item.unsupported}
         assert all(0 <= span.start < span.end <= len(message) for span in item.spans.values())
+
+
+@pytest.mark.parametrize(
+    ("message", "lines"),
+    [
+        ("A15,4/64,28000\nA25 450 aed 10 pcs\nA35 3.1L", [0, 1, 2]),
+        ("Cables\n1m $.75\nChargers\n20W 3.5\nSilicone 120\nLeather 450", [1, 3, 4, 5]),
+        ("Honor 200\n256 98k\nHonor 400\n256 120k", [1, 3]),
+    ],
+)
+def test_prices_are_seen_in_lists_of_other_styles(message, lines):
+    assert extract(message).unread == tuple(message.split("\n")[number] for number in lines)
+
+
+def test_a_row_without_a_price_is_no_heading_even_in_bold():
+    rows = [f"*Q{n} 4/64 👉 {'N/A' if n == 3 else '20,000'}*" for n in range(30)]
+    _, sent = read("\n".join(["*VIVO*", "━━━━━━", *rows]), fake_reader())
+    assert "".join(sent).count("N/A") == 1
+    assert all(text.startswith("*VIVO*") for text in sent)

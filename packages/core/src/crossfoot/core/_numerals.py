@@ -120,7 +120,7 @@ def find_numbers(folded: str, units: Mapping[str, float] | None = None) -> Itera
         if held:
             yield held
         held = term
-        if " " in term.numeral or not term.readings:
+        if re.search(r" |,\d{4}", term.numeral) or not term.readings:
             *pieces, held = term, *_pieces(term, factors)
             yield from pieces
     if held:

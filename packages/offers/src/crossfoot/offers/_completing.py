@@ -56,9 +56,11 @@ class Completion:
         if len(lines) != 1 or len(lines[0].prices) != 1:
             return
         wording, [span] = lines[0].wording, lines[0].prices
-        number = next(n for n in wording.numbers if wording.span_of(n.start, n.end) == span)
         taken = any(span.overlaps(other) for other in draft.spans.values())
-        for one in price_fields(self._fields):
+        for one in price_fields(self._fields)[:1]:
+            number = next(
+                n for n in wording.numbers_for(one) if wording.span_of(n.start, n.end) == span
+            )
             given = draft.values.get(one.name)
             miscopied = not number.numeral or given in read_number(number.numeral)
             if one.numeric and given and miscopied and not taken and self._lacks(draft, one.name):

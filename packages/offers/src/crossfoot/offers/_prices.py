@@ -15,7 +15,9 @@ LARGEST_IN_A_NAME = 50
 
 _CURRENCY = rf"[{CURRENCY_SIGNS}]|(?<![a-z])(?:{'|'.join(sorted(CURRENCY_WORDS))})(?![a-z])"
 _CURRENCY_BEFORE = re.compile(rf"(?:{_CURRENCY}|@)[ .:*_]*$")
-_CURRENCY_AFTER = re.compile(rf"/[-=]| ?(?:{_CURRENCY})(?![ .:]*\d)")
+# In `128 aed 450` the currency belongs to the next number, but not in `450 aed 10 pcs`.
+_NEXT_AMOUNT = rf"[ .:]*\d(?!\d* ?(?:{'|'.join(sorted(MEASURE_WORDS - {'x'}))})\b)"
+_CURRENCY_AFTER = re.compile(rf"/[-=]| ?(?:{_CURRENCY})(?!{_NEXT_AMOUNT})")
 _COUNT_BEFORE = re.compile(r"(?:(?<!\S)[x×]|\bqty[ .:]*)$")
 _WORD_BEFORE = re.compile(r"(#|[^\W\d_]+)[^\w#]*$")
 _SET_APART = re.compile(r"(?:[^\w /,.+(]| -|\.\.)[^\w]*$")
@@ -24,6 +26,7 @@ _NO_AMOUNTS = re.compile(
     r"\b\d{1,2}([-/.])\d{1,2}\1(?:20)?[23]\d\b|\b20\d\d-\d\d-\d\d\b|\b\d{1,2}:\d\d\b"
     r"|(?<![\d,.])(?:\+\d|0[1-9])\d[\d -]{7,14}\d|(?<!\d)\d{1,3} ?%|https?://\S+"
 )
+_TWO_NUMBERS = re.compile(r" (?!(?:0\d\d|\d[05]0)$)[^ ]*$|,\d{4}")
 _CENTS = re.compile(r"[.,]\d\d$")
 _LOOK_BEHIND = 24
 _YEARS = range(2010, 2040)
@@ -49,33 +52,34 @@ def counts(line: Wording) -> dict[Span, int | float]:
     }
 
 
-def amounts(line: Wording) -> list[PrintedNumber]:
+def amounts(line: Wording, field: Field | None = None) -> list[PrintedNumber]:
     """A line's numbers, without its dates and the like, and with `13 128` as two."""
     other = {at for found in _NO_AMOUNTS.finditer(line.folded) for at in range(*found.span())}
     kept: list[PrintedNumber] = []
-    for number in line.numbers:
-        two = " " in number.numeral and not re.search(r" (0\d\d|\d[05]0)$", number.numeral)
+    for number in line.numbers_for(field) if field else line.numbers:
+        two = _TWO_NUMBERS.search(number.numeral)
         inside = kept and number.start < kept[-1].end
         if number.readings and not (two or inside or number.start in other):
             kept.append(number)
     return kept
 
 
-def marked_prices(line: Wording) -> list[Span]:
+def marked_prices(line: Wording, field: Field) -> list[Span]:
     """Numbers with a currency, a multiplier, grouped thousands or a word such as `rate`."""
-    return [line.span_of(n.start, n.end) for n in _candidates(line) if _is_marked(n, line.folded)]
+    marked = (number for number in _candidates(line, field) if _is_marked(number, line.folded))
+    return [line.span_of(number.start, number.end) for number in marked]
 
 
-def bare_price(line: Wording, *, in_a_list: bool = False) -> list[Span]:
+def bare_price(line: Wording, field: Field, *, in_a_list: bool = False) -> list[Span]:
     """The last number that is large enough, or that ends the line as a price would."""
     has_details = len(amounts(line)) > 2
-    for number in reversed(list(_candidates(line))):
+    for number in reversed(list(_candidates(line, field))):
         value, text = number.readings[0], line.folded
-        if number.numeral.startswith("0") or number.multiplier:
+        if (number.numeral.startswith("0") and value >= 1) or number.multiplier:
             continue
         is_last = not any(map(str.isalnum, text[number.end :]))
         apart = bool(_SET_APART.search(text, max(0, number.start - _LOOK_BEHIND), number.start))
-        plausible = value >= _SMALLEST_AT_THE_END and value not in _MEMORY_SIZES
+        plausible = value % 1 or (value >= _SMALLEST_AT_THE_END and value not in _MEMORY_SIZES)
         may_end = (apart and (plausible or in_a_list)) or (plausible and (in_a_list or has_details))
         is_large = _SMALLEST_BARE <= value <= _LARGEST_BARE and value not in _YEARS
         if is_large or (is_last and may_end):
@@ -83,10 +87,10 @@ def bare_price(line: Wording, *, in_a_list: bool = False) -> list[Span]:
     return []
 
 
-def _candidates(line: Wording) -> Iterator[PrintedNumber]:
+def _candidates(line: Wording, field: Field) -> Iterator[PrintedNumber]:
     """The amounts that are not a count, a measure, a reference or part of a name."""
     text, words = line.folded, vocabulary()
-    for number in amounts(line):
+    for number in amounts(line, field):
         before = _word_before(text, number)
         glued = text[number.start - 1 : number.start].isalpha() and before not in CURRENCY_WORDS
         suffix = text[number.end : number.end + 1].isalpha()

@@ -1,6 +1,7 @@
 """A message as rows, each with the headings that govern it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -14,6 +15,8 @@ from ._records import Span
 from ._wording import Wording, stated_values
 
 _LINE = re.compile(r"\S(?:[^\n\r\u2028]*\S)?")
+_RULE = re.compile(r"[\W_]{3,}")
+_WORD = re.compile(r"[^\W\d_]{2}")
 _BETWEEN_OFFERS = re.compile(r"[,;|] | / ")
 _PROPERTY = re.compile(r"[^\W\d][\w ]{0,30}: ")
 _FIRST_WORDS = re.compile(r"\W*(?:\d{1,3}[.)] ?)?(?:[^\W\d_]{2,} )+")
@@ -35,7 +38,7 @@ class Line:
         """What sets a heading apart: the sign that opens it or its colon, and its capitals."""
         text = self.wording.text
         sign = ":" if text.endswith(":") else "" if text[0].isalnum() else text[0]
-        return sign if sign.isascii() else "picture", text.isupper()
+        return sign if sign.isascii() else "picture", text.isupper() and bool(_WORD.search(text))
 
     @property
     def is_marked(self) -> bool:
@@ -76,8 +79,8 @@ class Layout:
 def read_layout(message: str, fields: Sequence[Field], *, every_line: bool = False) -> Layout:
     """`every_line` takes each plain line for a row, for a list whose rows show no numbers."""
     lines = list(_lines(message))
-    if price_fields(fields):
-        lines = [piece for line in _priced(lines) for piece in _offers_in(line)]
+    if prices := price_fields(fields):
+        lines = [piece for line in _priced(lines, prices[0]) for piece in _offers_in(line)]
     _mark_rows(lines, every_line)
     rows: list[Row] = []
     run: list[Line] = []
@@ -102,19 +105,26 @@ def read_layout(message: str, fields: Sequence[Field], *, every_line: bool = Fal
 
 
 def _lines(message: str) -> Iterator[Line]:
+    """A ruled line counts as a blank one."""
     end = 0
     for found in _LINE.finditer(message):
-        opens = not end or message.count("\n", end, found.start()) > 1
-        end = found.end()
-        yield Line(wording=Wording(found[0], found.start()), opens_paragraph=opens)
+        if not _RULE.fullmatch(found[0]):
+            opens = not end or message.count("\n", end, found.start()) > 1
+            end = found.end()
+            yield Line(wording=Wording(found[0], found.start()), opens_paragraph=opens)
 
 
-def _priced(lines: list[Line]) -> list[Line]:
+def _priced(lines: list[Line], price: Field) -> list[Line]:
     for line in lines:
-        line.prices = marked_prices(line.wording) or bare_price(line.wording)
-    # `Rice 450` is a price only among many such lines.
-    bare = {line: bare_price(line.wording, in_a_list=True) for line in lines if not line.prices}
-    if sum(map(bool, bare.values())) >= max(_SHORTEST_BARE_LIST, len(lines) / 2):
+        line.prices = marked_prices(line.wording, price) or bare_price(line.wording, price)
+    # `Rice 450` is a price only among many such lines, since `Honor 200` may be a heading.
+    bare = {
+        line: prices
+        for line in lines
+        if not line.prices and (prices := bare_price(line.wording, price, in_a_list=True))
+    }
+    priced = len(bare) + sum(bool(line.prices) for line in lines)
+    if priced >= max(_SHORTEST_BARE_LIST, len(lines) / 2) and 2 * len(bare) >= priced:
         for line, prices in bare.items():
             line.prices = prices
     return lines
@@ -140,20 +150,25 @@ def _offers_in(line: Line) -> Iterator[Line]:
 
 def _mark_rows(lines: Sequence[Line], every_line: bool) -> None:
     """A row has a price, or else has as many details as the rows around it."""
-    details = [len(amounts(line.wording)) - len(line.prices) for line in lines]
-    priced = [count for line, count in zip(lines, details, strict=True) if line.prices]
+    details = {line: len(amounts(line.wording)) - len(line.prices) for line in lines}
+    priced = [line for line in lines if line.prices]
+    signs = Counter(line.style[0] for line in priced or lines)
+    usual = {sign for sign, count in signs.items() if 4 * count > signs.total()}
     detailed = {
         line
-        for line, count in zip(lines, details, strict=True)
-        if count >= 2 and not line.prices and line.style[0] not in ("*", "_", ":")
-        if not _PROPERTY.match(line.wording.text)
+        for line in lines
+        if details[line] >= 2 and not line.prices and not _PROPERTY.match(line.wording.text)
+        if line.style[0] in usual or line.style[0] not in ("*", "_", ":")
     }
-    # Where prices stand nearly alone, or each has a line of details, an offer has several lines.
-    stand_alone = 2 * sum(count >= 2 for count in priced) < len(priced)
-    if stand_alone or (len(priced) > 1 and len(detailed) == len(priced)):
+    # Where prices stand nearly alone, or each follows details, an offer has several lines.
+    stand_alone = 2 * sum(details[line] >= 2 for line in priced) < len(priced)
+    following = sum(bool(line.prices) and above in detailed for above, line in pairwise(lines))
+    if (stand_alone or 1 < following == len(priced)) and len(detailed) <= 3 * len(priced):
         detailed.clear()
+    mostly_marked = 2 * sum(line.is_marked for line in lines) > len(lines)
     for line in lines:
-        line.is_row = bool(line.prices) or line in detailed or (every_line and not line.is_marked)
+        is_plain = line.style[0] in usual if mostly_marked else not line.is_marked
+        line.is_row = bool(line.prices) or line in detailed or (every_line and is_plain)
 
 
 def _plain_lines(run: Sequence[Line]) -> int:
@@ -167,7 +182,9 @@ def _governing(earlier: list[Line], run: Sequence[Line], fields: Sequence[Field]
         return earlier
     keep = len(earlier)
     for line in reversed(run):
-        keep = next((n for n in reversed(range(keep)) if earlier[n].style == line.style), keep)
+        alike = [n for n in range(keep) if earlier[n].style == line.style]
+        same_sign = [n for n in range(keep) if earlier[n].style[0] == line.style[0] != ""]
+        keep = (alike or same_sign * (len(run) == 1) or [keep])[-1]
     stated = [pair for line in run for pair in _subjects(line, fields)]
     for position, line in enumerate(earlier[:keep]):
         name, value = next(_subjects(line, fields), ("", ""))
