@@ -98,3 +98,9 @@ def test_the_order_of_items_changes_no_count_of_values(expected, predicted, seed
     random.Random(seed).shuffle(expected)
     random.Random(seed + 1).shuffle(predicted)
     assert counts() == before
+
+
+def test_an_item_is_wholly_right_only_with_nothing_wrong_missing_or_spurious():
+    expected = [{"id": n, "a": "x", "b": None} for n in range(5)]
+    given = [{"a": "x"}, {"a": "y"}, {}, {"a": "x", "b": "x"}]
+    assert measure(expected, [item | {"id": n} for n, item in enumerate(given)]).perfect_items == 1

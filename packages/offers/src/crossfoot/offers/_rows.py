@@ -20,6 +20,7 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 _BETWEEN_OFFERS = re.compile(r"[,;|] | / ")
 _PROPERTY = re.compile(r"[^\W\d][\w ]{0,30}: ")
 _FIRST_WORDS = re.compile(r"\W*(?:\d{1,3}[.)] ?)?(?:[^\W\d_]{2,} )+")
+_NAMELESS = re.compile(r"(?i)\W*\d+(?:[ /+]|[gt]b)")
 _DETAILS = re.compile(r"(?i)\b\d+ ?(?:[/+] ?\d|[gt]b\b)")
 # These bounds keep the work for a row the same however long the message is.
 _MOST_HEADINGS, _MOST_NEIGHBOURS = 8, 12
@@ -123,6 +124,9 @@ def _priced(lines: list[Line], price: Field) -> list[Line]:
         for line in lines
         if not line.prices and (prices := bare_price(line.wording, price, in_a_list=True))
     }
+    for line, below in pairwise(lines):
+        if below.prices and _NAMELESS.match(below.wording.text):
+            bare.pop(line, None)
     priced = len(bare) + sum(bool(line.prices) for line in lines)
     if priced >= max(_SHORTEST_BARE_LIST, len(lines) / 2) and 2 * len(bare) >= priced:
         for line, prices in bare.items():

@@ -31,6 +31,7 @@ class Metrics(ValueMetrics):
     failures: int
     perfect_cases: int
     expected_items: int
+    perfect_items: int = 0
     missing_items: int
     predicted_items: int
     extra_items: int
@@ -49,6 +50,7 @@ def total_metrics(cases: Sequence[CaseScore]) -> Metrics:
         failures=sum(case.failed for case in cases),
         perfect_cases=sum(case.score == 1 for case in cases),
         expected_items=sum(case.expected_items for case in cases),
+        perfect_items=sum(case.perfect_items for case in cases),
         missing_items=sum(case.missing_items for case in cases),
         predicted_items=sum(case.predicted_items for case in cases),
         extra_items=sum(case.extra_items for case in cases),

@@ -29,6 +29,7 @@ class CaseScore:
     predicted_items: int
     missing_items: int
     extra_items: int
+    perfect_items: int = 0
     failed: bool
 
     @property
@@ -59,11 +60,12 @@ def score_case(
     ]
     pairs = _paired(expected, answers, exact)
     marks: Counter[tuple[str, Mark]] = Counter()
-    missing_items = 0
+    missing_items = perfect_items = 0
     for position, label in enumerate(expected):
         found = list(_marks(label, answers[pairs[position]] if position in pairs else {}, exact))
         marks.update(found)
         missing_items += bool(found) and position not in pairs
+        perfect_items += position in pairs and all(mark == "correct" for _, mark in found)
     right = sum(count for (_, mark), count in marks.items() if mark == "correct")
     extra_items = len(answers) - len(pairs)
     scored = marks.total() + extra_items
@@ -81,6 +83,7 @@ def score_case(
         predicted_items=len(answers),
         missing_items=missing_items,
         extra_items=extra_items,
+        perfect_items=perfect_items,
         failed=predicted is None,
     )
 
