@@ -272,3 +272,16 @@ def test_a_sheet_is_evaluated_on_receipts_from_two_folders(fake_ollama):
         OLLAMA_HOST=fake_ollama.host,
     )
     assert (result.json["verdict"]["cases"], result.json["verdict"]["incomplete"]) == (2, 0)
+
+
+def test_a_model_with_vision_sees_the_page_of_a_file_that_is_found(fake_ollama):
+    save_pdf("in/a.pdf", till_slip("RYE BREAD  4.00"))
+    ingest("in")
+    fake_ollama.answer = fake_answer
+    options = ("evidence.sqlite", "--model", next(iter(fake_ollama.models)), "--json")
+    result = purchases(*options, OLLAMA_HOST=fake_ollama.host)
+    assert "source_unverified" in result.json[0]["reasons"]
+    assert "source_missing" in result.stderr
+    result = purchases(*options, "--receipt-root", "in", OLLAMA_HOST=fake_ollama.host)
+    assert result.json[0]["status"] == "product"
+    assert any(message.get("images") for message in fake_ollama.chats[-1]["messages"])
