@@ -16,7 +16,15 @@ import pytest
 from attrs import evolve
 
 from crossfoot.core import MIB, Cause, DocumentError, InputError
-from crossfoot.documents import _pages, read_document, render_pages, text_pdf, text_png
+from crossfoot.documents import (
+    _html,
+    _mail,
+    _pages,
+    read_document,
+    render_pages,
+    text_pdf,
+    text_png,
+)
 from support.pdfs import pdf_with
 
 PDF = text_pdf(["Total   5.00"])
@@ -69,6 +77,21 @@ def test_ocr_has_a_limit_on_time(monkeypatch):
     monkeypatch.setattr(_pages, "OCR", evolve(_pages.OCR, seconds=0.05))
     with pytest.raises(DocumentError, match=r"^a.png: .*limit of 0.05 seconds"):
         read_document(text_png(["A line that takes a while"] * 40), "a.png")
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "data"),
+    [
+        (_html, "a.html", b"<style>" + b"* *," * 100_000 + b"a{color:red}</style>" + b"<b>" * 400),
+        (_html, "a.html", b"<div>" * 300_000),
+        (_mail, "a.eml", b"Content-Type: text/plain" + b";" * 30_000 + b"\n\nHello"),
+    ],
+    ids=["selectors", "nesting", "headers"],
+)
+def test_markup_and_mail_that_are_slow_to_parse_have_a_limit_too(monkeypatch, module, name, data):
+    monkeypatch.setattr(module, "TEXT", evolve(module.TEXT, seconds=0.3))
+    with pytest.raises(DocumentError, match="seconds"):
+        read_document(data, name)
 
 
 def test_a_worker_that_hangs_is_ended(monkeypatch):

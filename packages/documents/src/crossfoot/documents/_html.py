@@ -15,8 +15,7 @@ from ._workers import in_worker
 
 # Embedded pictures and styles make a page far longer than its text.
 _MAX_MARKUP = 8 * MIB
-# Parsing and styling can take the square of the number of tags and rules, so more go to a worker.
-_FEW_TAGS_AND_RULES = 1000
+_FEW_TAGS = 1000
 _MAX_TABLE_DEPTH = 32
 _WHITE_SPACE = re.compile(r"[ \t\r\n\f]+")
 _CENTS = re.compile(r"[0-9]{1,3}(?=\s*(?:[^\w\s]|[A-Z]{3}|[a-zł]{2}|Kč)?\s*$)")
@@ -32,8 +31,9 @@ Lines = list[str]
 def html_text(data: bytes) -> DocumentText:
     markup = decoded_markup(data)
     kept = markup[:_MAX_MARKUP].encode()
-    is_small = sum(map(kept.count, (b"<", b"{"))) <= _FEW_TAGS_AND_RULES
-    lines = _lines(kept) if is_small else in_worker(TEXT, _lines, kept)
+    # Many tags, or one crafted selector, can take far longer than a page's size suggests.
+    is_plain = kept.count(b"<") <= _FEW_TAGS and b"<style" not in kept.lower()
+    lines = _lines(kept) if is_plain else in_worker(TEXT, _lines, kept)
     return from_lines(lines, TextOrigin.HTML, truncated=len(markup) > _MAX_MARKUP)
 
 

@@ -22,8 +22,6 @@ from ._workers import in_worker
 
 _MAX_ATTACHMENTS = 200
 _MAX_DEPTH = 20
-# A mail of many lines or parts can take far longer to parse than its size suggests.
-_SMALL_MAIL_BYTES = 16_000
 _SMALLEST_PAGE = (200, 400)
 """In pixels. Anything smaller is a logo or an icon."""
 _WIDEST_PAGE = 1.7
@@ -61,8 +59,8 @@ class _Letter:
 
 def documents_of(mail: bytes) -> list[MailPart]:
     """Each attachment that is a document, or else the body; and attachments of unknown kinds."""
-    is_small = len(mail) <= _SMALL_MAIL_BYTES
-    parts = list(_chosen(_parsed(mail) if is_small else in_worker(TEXT, _parsed, mail)))
+    # In a worker, since a few kilobytes of crafted headers take Python's parser many seconds.
+    parts = list(_chosen(in_worker(TEXT, _parsed, mail)))
     if not parts:
         raise DocumentError("the mail has no text and no attachment", Cause.SOURCE_UNREADABLE)
     if len(parts) > _MAX_ATTACHMENTS:

@@ -5,7 +5,7 @@ on black, transparency, clipping, a layer that is switched off, and whatever is 
 """
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from ctypes import addressof, c_uint
@@ -26,6 +26,7 @@ _FEWEST_PIXELS = 10
 _MOST_PIXELS = 12_000_000
 _MOST_LAYERS = 8
 _SQUARE = 48
+_MOST_IN_A_SQUARE = 400
 
 
 @frozen(kw_only=True)
@@ -172,7 +173,9 @@ class _Canvas:
 
 
 def _layer_numbers(snippets: Sequence[Snippet]) -> dict[int, int]:
-    squares: dict[tuple[int, int], list[tuple[Bounds, int]]] = defaultdict(list)
+    squares: dict[tuple[int, int], deque[tuple[Bounds, int]]] = defaultdict(
+        lambda: deque(maxlen=_MOST_IN_A_SQUARE)
+    )
     owned: dict[int, list[Bounds]] = defaultdict(list)
     for snippet in reversed(snippets):
         owned[snippet.owner].append(snippet.body)
