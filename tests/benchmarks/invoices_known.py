@@ -6,7 +6,7 @@ turn is left out of the memory, to see whether its documents are taken for anoth
 
 import argparse
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from crossfoot.documents import read_document
@@ -42,12 +42,16 @@ def measure(documents):
     print(f"  {len(documents)} vendors confirmed, {len(later)} later documents")
     print(f"  right: {sum(got == want for want, got in read)}, and {before} with no memory")
     print(f"  {seconds / max(len(later), 1) * 1000:.1f} ms of CPU a document")
-    taken = 0
+    taken = Counter()
     for vendor, own in documents.items():
         others = KnownSellers(one for name, one in confirmed.items() if name != vendor)
-        taken += sum(vendor_of(text, others) not in (vendor, vendor_of(text)) for text, _ in own)
+        names = ((vendor_of(text, others), vendor_of(text)) for text, _ in own)
+        taken.update((vendor, given) for given, read in names if given not in (vendor, read))
     total = sum(map(len, documents.values()))
-    print(f"  given another label's name when their own vendor is unknown: {taken} of {total}")
+    print(f"  given another label when their own is not confirmed: {taken.total()} of {total}")
+    # Labels spell one shop in several ways, so each pair is listed for a person to judge.
+    for (vendor, given), count in taken.most_common():
+        print(f"    {count} of {vendor} as {given}")
 
 
 def main():

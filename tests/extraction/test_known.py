@@ -43,7 +43,7 @@ def test_a_folder_may_be_empty_but_not_missing_or_broken(tmp_path):
 def test_a_scan_is_read_once_and_its_text_goes_with_it(tmp_path, monkeypatch):
     confirm_in(tmp_path, "a.png", text_png(receipt(5).splitlines()), vendor=NAME)
     first = known.load_known(tmp_path)
-    [cached] = (tmp_path / ".ocr").glob("*.json")
+    [cached] = (tmp_path / ".crossfoot-ocr").glob("*.json")
 
     monkeypatch.setattr(known, "read_document", None)
     assert known.load_known(tmp_path).documents == first.documents

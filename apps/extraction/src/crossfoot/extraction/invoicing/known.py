@@ -22,16 +22,15 @@ from crossfoot.invoices import ConfirmedDocument, KnownSellers, confirm
 from .files import files_in
 from .fixtures import Fixture, load_fixtures
 
-_CACHE = ".ocr"
+_CACHE = ".crossfoot-ocr"
 """The subfolder that keeps the text of the scans. It goes wherever they go, and no further."""
 _MAX_BYTES = 128 * MIB
 
 
 def load_known(folder: Path, buyer: str | None = None) -> KnownSellers:
-    """A document with no JSON beside it is not confirmed. A broken fixture is an `InputError`."""
-    if not files_in(folder, (".json",)):
-        return KnownSellers()
-    fixtures, broken = load_fixtures(folder)
+    """A document that expects no value is not confirmed. A broken fixture is an `InputError`."""
+    is_empty = not files_in(folder, (".json",))
+    fixtures, broken = ([], []) if is_empty else load_fixtures(folder, unlabelled=True)
     for fixture in broken:
         if (folder / f"{fixture.name}.json").exists():
             raise InputError(fixture.problem)
@@ -64,7 +63,7 @@ def _text_of(data: bytes, document: Path, cached: Path) -> DocumentText:
         text = read_document(data, str(document)).text
     except DocumentError:  # A person can read what we cannot, and its file keeps those values.
         return DocumentText(rows=())
-    if text.origin is TextOrigin.OCR and text.xml is None:
+    if text.origin is TextOrigin.OCR:
         with suppress(InputError):  # The folder may be read-only.
             write_private(cached, dumps(unstructure(text)))
     return text
