@@ -16,7 +16,8 @@ def test_each_weight_changes_some_fixture_when_it_is_zero(monkeypatch):
 
     def weight(clue):
         name, value = clue
-        consulted.add(name)
+        if value:  # One of 0 only explains.
+            consulted.add(name)
         return 0 if name in silenced else value
 
     monkeypatch.setattr(Clue, "weight", property(weight))

@@ -41,7 +41,7 @@ from ._decide.second_look import look_again
 from ._fields.known import KnownSellers
 from ._layout.page import Page, read_page
 from ._model.answers import Answer, ask_model
-from ._model.witness import hear
+from ._model.witness import findings_of
 from ._records import FIELDS, Invoice, Reader, Reason, fields_named
 from ._rules import Evidence, Hints, read_by_rules
 from ._text.places import date_order_of
@@ -140,13 +140,13 @@ class InvoiceReader:
             answer = None
         elif self.model and answer is None:
             answer = ask_model(self.model, text.text, self.profile.prompt)
-        heard = hear(answer, evidence) if answer else Invoice()
+        claimed = findings_of(answer, evidence) if answer else Invoice()
         if text.truncated:
-            heard = heard.with_reasons(Reason.INPUT_TRUNCATED)
+            claimed = claimed.with_reasons(Reason.INPUT_TRUNCATED)
         if reader is Reader.MODEL:
-            invoice = decide(Invoice(), Split(), heard, self._require)
+            invoice = decide(Invoice(), Split(), claimed, self._require)
         else:
-            invoice = decide(evidence.invoice, evidence.split, heard, self._require)
+            invoice = decide(evidence.invoice, evidence.split, claimed, self._require)
         return evolve(
             _with_text(invoice, evidence.page), model_failure=answer.failure if answer else None
         )

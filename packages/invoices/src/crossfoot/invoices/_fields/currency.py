@@ -39,8 +39,7 @@ def find_currency(page: Page, where: Whereabouts) -> Finding[str] | None:
                 beside_sums[amount.mark] += _ON_A_SUM if line.label.names_a_sum else 1
                 lines[amount.mark] = line.index
     stated = _stated(page, on_totals=not beside_sums)
-    # Apart from an amount, "Fr" is a Friday.
-    loose = [mark for mark in page.marks if not is_wordlike(mark) and mark.lower() != "fr"]
+    loose = [mark for mark in page.marks if not is_wordlike(mark)]
     marks = beside_sums or Counter(list(stated) or loose)
     if not marks:
         return _by_country_alone(where)
@@ -61,9 +60,9 @@ def read_mark(mark: str, page: Page, where: Whereabouts) -> Finding[str]:
     meanings = currencies_of(mark)
     if len(meanings) == 1:
         return Finding(value=meanings[0], clues=(Clue(f"{mark} has only this meaning", 1),))
-    spelled = {code for other in _stated(page, on_totals=True) for code in _sole(other)}
-    spelled |= {
-        c for n in page.lines for a in n.amounts if n.label.names_a_sum for c in _sole(a.mark)
+    on_sums = (a.mark for line in page.lines if line.label.names_a_sum for a in line.amounts)
+    spelled = {
+        code for other in {*_stated(page, on_totals=True), *on_sums} for code in _sole(other)
     }
     if len(codes := spelled.intersection(meanings)) == 1:
         return Finding(value=codes.pop(), clues=(Clue(f"the page says which {mark} it means", 1),))
@@ -83,15 +82,17 @@ def read_mark(mark: str, page: Page, where: Whereabouts) -> Finding[str]:
         return local
     if where.is_only_hinted:
         return local.disputed("only hints show the seller's country")
+    if _may_be_foreign(local.value, meanings, where):
+        return local.disputed(f"a sale across a border may be in another {mark}")
+    return local
+
+
+def _may_be_foreign(local: str, meanings: tuple[str, ...], where: Whereabouts) -> bool:
+    """Whether a bare sign may be the buyer's currency, or the one that exporters bill in."""
     # A buyer who writes "HK$" at home does not take a bare "$" for that.
     alike = (country for country in where.abroad if "$" not in (sign_in(country) or "")[1:])
-    abroad = {currency_in(country) for country in alike} - {local.value}
-    may_export = _EXPORT_CURRENCY in meanings and local.value != _EXPORT_CURRENCY
-    if abroad.isdisjoint(meanings) and not may_export:
-        return local
-    if where.charges_local_tax or where.is_domestic:
-        return local
-    return local.disputed(f"a sale across a border may be in another {mark}")
+    others = {_EXPORT_CURRENCY, *map(currency_in, alike)} - {local}
+    return not others.isdisjoint(meanings) and not (where.charges_local_tax or where.is_domestic)
 
 
 def as_confirmed_before(

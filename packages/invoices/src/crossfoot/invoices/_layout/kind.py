@@ -10,6 +10,7 @@ from .page import Line, Page, Spot
 from .parties import Parties
 
 _TITLE_LINES = 25
+_LONGEST_HEAD = 100
 _TITLES = frozenset({Tag.CREDIT, Tag.PROVISIONAL, Tag.RECEIPT, Tag.INVOICE})
 _BEFORE_A_TITLE = _TITLES | {Tag.PAID, Tag.CASH, Tag.FILLER, Tag.GREETING, Tag.VOID}
 _BILLS = (Tag.INVOICE, Tag.RECEIPT)
@@ -55,29 +56,22 @@ def find_kind(page: Page, *, is_till: bool) -> Kind:
 
 
 def is_till_receipt(page: Page, parties: Parties) -> bool:
-    """Whether it was printed at a counter: for cash, or at a time of day and for nobody by name."""
-    paid = frozenset[Tag]().union(
-        *(line.label.tags for line in page.lines if line.amounts and not line.label.unknown)
-    )
-    if Tag.CASH in paid or Tag.CHANGE in paid:
-        return True
-    has_staff = sum(
-        line.label.position(Tag.TILL) < len(line.label.phrases) and not line.amounts
-        for line in page.lines
-    )
-    if not _TIME.search(page.text):
-        return not parties.buyer and (
-            has_staff > 1 or (Tag.CARD in paid and not _is_titled_invoice(page))
-        )
-    if Tag.CARD in paid:
-        return True
-    if _is_titled_invoice(page):
-        return bool(has_staff) and len(parties.buyer) < _SHORTEST_ADDRESS
-    return bool(has_staff) or len(parties.buyer) < _SHORTEST_ADDRESS
-
-
-def _is_titled_invoice(page: Page) -> bool:
-    return any(Tag.INVOICE in title.tags for title in _titles(page))
+    """Whether it was printed at a counter or a table, rather than sent to somebody."""
+    priced = (line.label for line in page.lines if line.amounts and not line.label.unknown)
+    paid = frozenset[Tag]().union(*(label.tags for label in priced))
+    is_cash, is_card = Tag.CASH in paid or Tag.CHANGE in paid, Tag.CARD in paid
+    has_time = bool(_TIME.search(page.text))
+    till_words = sum(Tag.TILL in line.label.tags and not line.amounts for line in page.lines)
+    if not (is_cash or is_card or has_time or till_words):
+        return False
+    is_invoice = any(Tag.INVOICE in title.tags for title in _titles(page))
+    if len(parties.buyer) >= _SHORTEST_ADDRESS:
+        if is_cash:
+            return has_time or till_words > 0 or not is_invoice
+        return till_words > 0 and is_card + has_time + (not is_invoice) > 1
+    if is_invoice:
+        return is_cash or (has_time and (is_card or till_words > 0))
+    return is_cash or has_time or (not parties.buyer and (is_card or till_words > 1))
 
 
 def _titles(page: Page) -> list[_Title]:
@@ -160,24 +154,23 @@ def _voids(text: str, label: Label, *, is_in_head: bool, is_till: bool) -> bool:
     if is_till:  # Among its items, "VOID" takes back only one of them.
         return not label.off_topic and (is_in_head or names_this)
     opens = all(Tag.FILLER in phrase for phrase in label.phrases[:at])
-    if (
-        at == 0
-        and _TWO_CAPITALISED_WORDS.match(text)
-        and label.off_topic
-        and not any(Tag.FILLER in p for p in label.phrases[1:2])
-    ):
-        opens = False  # "Draft House Ltd"
-    return not label.off_topic or names_this or (opens and (is_in_head or at > 1))
+    is_a_name = at == 0 and _opens_like_a_name(text, label)
+    return not label.off_topic or names_this or (opens and not is_a_name and (is_in_head or at > 1))
+
+
+def _opens_like_a_name(text: str, label: Label) -> bool:
+    """As "Draft House Ltd" does, and "Draft For Approval" does not."""
+    is_sentence = any(Tag.FILLER in phrase for phrase in label.phrases[1:2])
+    return bool(_TWO_CAPITALISED_WORDS.match(text)) and not is_sentence
 
 
 def _head(page: Page) -> list[Line]:
     """The lines above the first price."""
-    return list(
-        takewhile(
-            lambda n: not any(a.point or a.mark for a in n.amounts) or Tag.DATE in n.label.tags,
-            page.lines[: 4 * _TITLE_LINES],
-        )
-    )
+
+    def has_no_price(line: Line) -> bool:
+        return Tag.DATE in line.label.tags or not any(a.point or a.mark for a in line.amounts)
+
+    return list(takewhile(has_no_price, page.lines[:_LONGEST_HEAD]))
 
 
 def _speaks_of_a_bill(line: Line) -> bool:

@@ -22,7 +22,7 @@ T = TypeVar("T")
 _NOT_OF_THE_BILL = (Role.CASH, Role.CHANGE, Role.DISCOUNT, Role.TIP, Role.PREPAID)
 
 
-def hear(answer: Answer, evidence: Evidence) -> Invoice:
+def findings_of(answer: Answer, evidence: Evidence) -> Invoice:
     """Clairic's confident claims are given. A chat model's count only if the page supports them."""
 
     def finding(

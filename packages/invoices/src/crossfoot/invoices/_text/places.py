@@ -26,6 +26,7 @@ _PHONE = Clue("one of its telephone numbers", 2)
 _DOMAIN = Clue("its ending on a web address", 2)
 _SIGN = Clue("an abbreviation or a place that is known there", 2)
 _POSTCODE = Clue("its language, with a postcode of its shape", 2)
+_NAMESAKE = Clue("one of its cities, or a namesake in another country", 1.5)
 _HINT = Clue("a hint that other countries share", 1)
 _AGAINST = Clue("a tax that it does not have", -2)
 _ENOUGH = 2
@@ -33,7 +34,6 @@ _CLEAR_LEAD = 1.5
 """How many times a rival's score rules it out."""
 
 _PARTS = re.compile(r"[,|·•;()]|\s[-–—]\s|\.\s|\d+|\s\s")
-_DASH = re.compile("[‐‑‒–−]")
 _CALLING_CODE = re.compile(r"\+\s?\(?(\d\d)(\d?)")
 _AREA_CODE = re.compile(
     r"(?<![\d+])(?<!\d\d[ -])([2-9]\d\d)(?: ?\)[ -]{0,2}| ?[-.] ?| )"
@@ -139,7 +139,10 @@ def country_clues(
     others = [detail[:_LONGEST_DETAIL] for detail in islice(elsewhere, _MOST_DETAILS)]
     found: dict[str, list[Clue]] = defaultdict(list)
     named = {pair: None for text in texts for pair in _places_in(text, frozenset(languages))}
-    for country, clue in (*named, *_codes_in(_DASH.sub("-", "\n".join(texts + others)), languages)):
+    for country, clue in (
+        *named,
+        *_codes_in("\n".join(texts + others).replace("–", "-"), languages),
+    ):
         if clue is _HINT or clue not in found[country]:
             found[country].append(clue)
     return dict(found)
@@ -158,7 +161,7 @@ def _places_in(text: str, languages: frozenset[str]) -> list[tuple[str, Clue]]:
     if proven:
         return [(country, clue) for country, clue in found if country in proven]
     hinted = {country for country, clue in shown if clue is _HINT}
-    return [(c, _HINT if clue is _CITY and hinted - {c} else clue) for c, clue in found]
+    return [(c, _NAMESAKE if clue is _CITY and hinted - {c} else clue) for c, clue in found]
 
 
 def _place(words: list[str], names: dict[str, str], *, is_field: bool) -> tuple[str, Clue] | None:
@@ -204,7 +207,8 @@ def _index() -> _Index:
         for zone, code in get_global("zone_territories").items()
         if zone.count("/") == 1 and code.isalpha() and not zone.startswith(_COMPASS_ZONES)
     }
-    codes, patterns = {}, []
+    codes: dict[tuple[Clue, str], str] = {}
+    patterns = []
     for country in tables_in("regions"):
         region = region_of(country)
         for clue, names in ((_CITY, region.cities), (_AREA, region.areas), (_NAME, region.names)):

@@ -9,16 +9,16 @@ from .._fields.currency import (
     tied_to_total,
 )
 from .._fields.known import KnownSeller
-from .._layout.page import Line, Page, lone_mark, with_three_places
+from .._layout.page import Line, Page
 from .._layout.whereabouts import Whereabouts
 from .._records import Finding
 from .._text.labels import Tag
-from .._text.money import countries_using, decimals_of, has_cents
-from .._text.places import decimal_mark_in
+from .._text.money import decimals_of
 from .figures import Role
 from .no_tax import by_habit
 from .split import Split
 from .sums import TOTALS, Sums, find_sums
+from .three_places import point_before_three_digits, with_three_places
 from .total import find_total
 
 _CREDITS = (Tag.CREDIT, Tag.CREDIT_MARK, Tag.OWED_BACK)
@@ -43,7 +43,7 @@ def read_money(page: Page, where: Whereabouts, known: KnownSeller | None) -> Rec
     if known and known.currency and not is_unsupported:
         currency = as_confirmed_before(currency, known.currency, page, where)
     code = currency.value if currency else None
-    point = _point_before_three_digits(page, code, where)
+    point = point_before_three_digits(page, code, where)
     if point:
         page = with_three_places(page, point)
     sums = find_sums(page, code, decimals_of(code), where)
@@ -63,17 +63,6 @@ def read_money(page: Page, where: Whereabouts, known: KnownSeller | None) -> Rec
         is_unsupported=is_unsupported,
         is_refund=_is_refund(page, sums),
     )
-
-
-def _point_before_three_digits(page: Page, currency: str | None, where: Whereabouts) -> str | None:
-    """The mark of "$135.000", where that is the decimal mark, as on a bill for fuel."""
-    if not currency or not has_cents(currency) or not (mark := lone_mark(page)):
-        return None
-    is_english = page.languages == {"en"}
-    usual = {decimal_mark_in(country) for country in where.seller or countries_using(currency)}
-    if mark == ".":
-        return mark if "." in usual or (is_english and not usual) else None
-    return mark if not is_english and "." not in usual else None
 
 
 def _is_refund(page: Page, sums: Sums) -> bool:
