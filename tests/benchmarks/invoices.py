@@ -2,50 +2,67 @@
 
 import argparse
 import hashlib
+import json
+import subprocess
+import sys
 import time
+from collections import Counter
 from pathlib import Path
 
-from crossfoot.extraction.invoicing.fixtures import load_fixtures
-from crossfoot.extraction.invoicing.suite import evaluate
-from crossfoot.invoices import Reader
-from crossfoot.reports import invoice_report
 
-
-def is_held_back(fixture):
-    """A third of the vendors, by a hash of their first letters, so that branches stay together."""
-    vendor = fixture.expected["vendor"]
+def vendor_key(row):
+    """The first letters of the name, so that a vendor's branches stay together."""
+    vendor = row["fields"]["vendor"]["want"]
     name = vendor[0] if isinstance(vendor, list) else vendor
-    start = "".join(filter(str.isalnum, name.casefold()))[:6]
-    return hashlib.sha256(start.encode()).digest()[0] % 3 == 0
+    return "".join(filter(str.isalnum, name.casefold()))[:6]
+
+
+KEYS = {"vendor": vendor_key, "name": lambda row: row["name"]}
+
+
+def is_held_back(row, by):
+    return hashlib.sha256(KEYS[by](row).encode()).digest()[0] % 3 == 0
+
+
+def wrong_fields(row):
+    return {name for name, field in row["fields"].items() if not field["ok"]}
 
 
 def show(title, rows):
-    totals = invoice_report({"rules": rows}, [], margin=0).summary
-    approved = [row for row in rows if not row.review]
-    wrong = sum(bool(row.wrong.keys() - {"vendor"}) for row in approved)
-    print(f"  {title}: {len(rows)} documents")
-    print(f"    fields right {totals.fields_right}, vendors strictly {totals.fields_right_strict}")
-    print("    " + ", ".join(f"{name} {count}" for name, count in totals.by_field.items()))
-    print(f"    approved {len(approved)}, of which {wrong} wrong in a field other than the vendor")
+    scored = Counter(name for row in rows for name in row["fields"])
+    wrong = Counter(name for row in rows for name in wrong_fields(row))
+    right = scored.total() - wrong.total()
+    approved = [wrong_fields(row) for row in rows if not row["review"]]
+    print(
+        f"  {title}: fields right {right}/{scored.total()} ({right / scored.total():.1%}), "
+        f"approved {len(approved)}/{len(rows)} ({len(approved) / len(rows):.0%}), "
+        f"of which wrong {sum(map(bool, approved))}, "
+        f"or {sum(bool(names - {'vendor'}) for names in approved)} without the vendor"
+    )
+    print("    " + ", ".join(f"{name} {of - wrong[name]}/{of}" for name, of in scored.items()))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--held-back", action="store_true", help="also show those vendors alone")
+    parser.add_argument("--held-back", choices=KEYS, help="also show a third, chosen by a hash")
     arguments = parser.parse_args()
+    program = Path(sys.executable).with_name("crossfoot-extraction")
+    sets = {}
     for folder in arguments.folders:
-        fixtures, broken = load_fixtures(folder)
         started = time.perf_counter()
-        [rows], unrun = evaluate(fixtures, [Reader.RULES], locale=None, scheduler=None)
-        seconds = time.perf_counter() - started
-        print(
-            f"{folder.name}: {seconds / len(rows):.3f} s a document, {len(broken + unrun)} broken"
-        )
+        command = [program, "invoices", "--dir", folder, "--reader", "rules", "--json"]
+        report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+        each = (time.perf_counter() - started) / len(report["rows"])
+        sets[f"{folder.name} ({each:.3f} s a document, {len(report['broken'])} broken)"] = report[
+            "rows"
+        ]
+    sets["together"] = [row for rows in sets.values() for row in rows]
+    for title, rows in sets.items():
+        print(title)
         show("all", rows)
-        if arguments.held_back:
-            names = {fixture.name for fixture in fixtures if is_held_back(fixture)}
-            show("held-back vendors", [row for row in rows if row.name in names])
+        if by := arguments.held_back:
+            show("held back", [row for row in rows if is_held_back(row, by)])
 
 
 if __name__ == "__main__":

@@ -55,6 +55,16 @@ def test_the_recorded_model_decides_several_bundled_fixtures():
     assert result.json["baseline_summary"]["false_reviews"]["count"] == 0
 
 
+def test_fixtures_in_subfolders_are_named_by_their_paths(folder):
+    for month in ("may", "june"):
+        (folder / month).mkdir()
+        add(folder / month, "elm")
+
+    rows = invoices("--dir", folder, "--json").json["rows"]
+
+    assert sorted(row["name"] for row in rows) == ["june/elm", "may/elm"]
+
+
 def test_a_regression_exits_1_and_everything_is_printed(folder):
     add(folder, "a")
     add(folder, "b", {"expected": {"total_minor": [1, 2]}, "expect_review": True})

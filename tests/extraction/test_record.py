@@ -50,6 +50,17 @@ def test_an_answer_is_stored_and_replayed_with_no_request(fixture, record, fake_
     assert len(fake_ollama.chats) == 1
 
 
+def test_a_profiles_prompt_is_sent_and_kept_with_the_answer(fixture, record, fake_ollama):
+    fixture.with_name("short.prompt").write_text("Copy the fields.")
+    fixture.with_name("short.toml").write_text('model = "fake:1b"\nprompt = "short.prompt"')
+
+    assert record("a", "--model", "short.toml").status == 0
+
+    assert fake_ollama.chats[0]["messages"][0]["content"].startswith("Copy the fields.")
+    assert json.loads(fixture.read_text())["recorded"]["settings"] == {"prompt": "Copy the fields."}
+    assert replay().status == 0
+
+
 def test_a_changed_document_makes_the_recording_stale(fixture, record):
     record("a", "--model", "fake:1b")
     fixture.with_suffix(".txt").write_text(TEXT.replace("E-41", "E-42"))

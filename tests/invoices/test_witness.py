@@ -89,7 +89,7 @@ def test_no_model_settles_an_ambiguous_page():
 def test_a_chat_models_amounts_count_when_printed_and_adding_up():
     assert with_chat(HEAD + UNKNOWN_LABELS, total=12, net="£10.00").reasons == ()
     assert with_chat(HEAD + UNKNOWN_LABELS, total=12).review
-    assert Reason.MISSING_TOTAL in with_chat(HEAD + UNKNOWN_LABELS, total=22, net=20).reasons
+    assert with_chat(HEAD + UNKNOWN_LABELS, total=22, net=20).total_minor is None
 
 
 @pytest.mark.parametrize(

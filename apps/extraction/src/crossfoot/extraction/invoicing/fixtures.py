@@ -129,6 +129,11 @@ def load_fixtures(
     return fixtures, broken
 
 
+def load_fixture(document: Path, name: str) -> Fixture:
+    """One fixture, which may have no JSON yet."""
+    return _load(name, *locate(document), unlabelled=True)
+
+
 def locate(path: Path) -> tuple[Path, Path]:
     """The document and the JSON file of a fixture that is named by either, or by their stem."""
     suffixes = (*DOCUMENT_SUFFIXES, ".json")

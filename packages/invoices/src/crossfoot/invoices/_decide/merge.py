@@ -113,6 +113,7 @@ def _rate(
     if vat and not vat.value and not ruled:
         return Finding(value=0, source=Source.ARITHMETIC)
     rate = _weigh(ruled, claimed)
-    if rate and net and vat and rate_fits(net.value, vat.value, rate.value):
-        return evolve(rate, standing=Standing.CONFIRMED)
-    return rate
+    if not (rate and net and vat) or rate.source is Source.ASSUMED:
+        return rate
+    fits = rate_fits(net.value, vat.value, rate.value)
+    return evolve(rate, standing=Standing.CONFIRMED) if fits else rate

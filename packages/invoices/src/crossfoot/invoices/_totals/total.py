@@ -56,7 +56,7 @@ class _Candidate:
 def find_total(page: Page, sums: Sums) -> tuple[Finding[int] | None, Split]:
     candidates = sorted(_candidates(sums), key=lambda c: c.rank[:2], reverse=True)[:_MOST_TRIED]
     if not candidates:
-        return _largest(sums), without_total(sums)
+        return _only_amount(sums), without_total(sums)
     best = _with_split(page, sums, candidates[0])
     for candidate in candidates[1:]:
         if score_of(candidate.clues) + _TAX_AGREES.weight >= score_of(best.clues):
@@ -76,12 +76,14 @@ def find_total(page: Page, sums: Sums) -> tuple[Finding[int] | None, Split]:
     return finding, best.split
 
 
-def _largest(sums: Sums) -> Finding[int] | None:
+def _only_amount(sums: Sums) -> Finding[int] | None:
     """The best guess where nothing is labelled as a total, as on a ticket with one price."""
-    if (largest := max(sums.printed, default=0)) <= 0:
+    if len(prices := sums.printed - {0}) != 1:
         return None
-    clues = (Clue("the largest amount on the page", 1),)
-    return Finding(value=largest, source=Source.ASSUMED, standing=Standing.DOUBTFUL, clues=clues)
+    clues = (Clue("the only amount on the page", 0),)
+    return Finding(
+        value=min(prices), source=Source.ASSUMED, standing=Standing.DOUBTFUL, clues=clues
+    )
 
 
 def _candidates(sums: Sums) -> Iterator[_Candidate]:
