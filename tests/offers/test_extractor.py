@@ -248,3 +248,21 @@ def test_plain_rows_teach_whole_values_and_never_a_holdout_or_a_pending_row():
 def test_a_wrong_shape_is_an_input_error(call):
     with pytest.raises(InputError):
         call()
+
+
+@pytest.mark.parametrize(
+    ("message", "item"),
+    [
+        ("sam tab a9 20k", {"brand": "Samsung", "model": "Tab A9"}),
+        ("NEW RATE LIST\nvivo y1 20k", {"brand": "Vivo", "model": "Y1"}),
+        ("viv y1 ora", {"brand": "Viv", "model": "Y1", "colour": "ora"}),
+    ],
+)
+def test_a_right_answer_is_left_alone(message, item):
+    assert extract(message, item).offers == [item]
+
+
+def test_a_short_form_is_learned_from_one_approved_row():
+    rows = [{"excerpt": "wal desk", "items": [{"wood": "walnut"}]}]
+    found = extract("wal chair", {"wood": "wal"}, fields=DESKS, teaching=rows)
+    assert found.offers == [{"wood": "walnut"}]

@@ -305,3 +305,8 @@ def test_a_row_without_a_price_is_no_heading_even_in_bold():
     _, sent = read("\n".join(["*VIVO*", "━━━━━━", *rows]), fake_reader())
     assert "".join(sent).count("N/A") == 1
     assert all(text.startswith("*VIVO*") for text in sent)
+
+
+def test_a_price_is_not_supported_by_the_number_of_another_field():
+    found = extract("A15 128 black 43,000", {"model": "A15", "storage": 128, "price": 128})
+    assert (found.withheld, found.unread) == (["price"], ("A15 128 black 43,000",))

@@ -1,5 +1,6 @@
 """From what a model answered to items whose values each have their place in the message."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import dropwhile
 
@@ -13,9 +14,10 @@ from ._prices import LARGEST_IN_A_NAME, counts, is_quantity, price_fields
 from ._records import Span
 from ._rows import Layout, Row, read_layout
 from ._values import read_printed, typed_value
-from ._wording import abbreviations, find_value, stated_values, tokens
+from ._wording import find_value, stated_values, tokens
 
 _LONGEST_SHOWN = 200
+_OWN_WORD = re.compile(r"[^\W\d_]{3}")
 
 
 def unsupported_fields(excerpt: str, items: Sequence[Mapping[str, FieldValue | None]]) -> list[str]:
@@ -109,9 +111,11 @@ def _apply_opening(draft: Draft, opening: Opening, conventions: Conventions) -> 
     if fold_text(str(draft.values.get(other))) != opening.other_value or name not in draft.values:
         return
     said = (fold_text(opening.word), opening.other_value)
-    rest = " ".join(
-        dropwhile(lambda word: fold_text(word) in said, str(draft.values[name]).split())
-    )
+    words = str(draft.values[name]).split()
+    rest = " ".join(dropwhile(lambda word: fold_text(word) in said, words))
+    # `iPad Air` has a first word of its own.
+    if _OWN_WORD.match(rest) and said[0] not in map(fold_text, words):
+        return
     spans = find_value(scope, conventions.fields[name], rest) if rest else []
     is_implied = any(map(str.isdigit, rest)) and not any(
         stated_values(wording, conventions.fields[other]) for wording in scope
@@ -130,7 +134,7 @@ def _respelled(value: str, printed: str, one: Field, approved: Mapping[str, str]
     meanings = {
         known[fold_text(meaning)]
         for meaning, phrases in one.spellings.items()
-        if word in map(fold_text, phrases) or word in abbreviations(fold_text(meaning))
+        if word in map(fold_text, phrases)
     }
     # Either the model copied the short form, or it guessed another word for it.
     is_short_form = fold_text(value) == word or len(tokens(value)) == 1
@@ -149,6 +153,12 @@ def _find_numbers(draft: Draft, conventions: Conventions) -> None:
             if not in_a_name or abs(float(value)) > LARGEST_IN_A_NAME:
                 draft.spans[name] = span
                 break
+    prices = [price for row in draft.place.rows for price in row.line.prices]
+    for one in price_fields(list(conventions.fields.values())) if prices else ():
+        own = draft.spans.get(one.name)
+        others = [span for name, span in draft.spans.items() if name != one.name]
+        if own and own not in prices and any(span.holds(own) for span in others):
+            del draft.spans[one.name]  # The storage or the model's number, given as the price.
 
 
 def _number_spans(draft: Draft, one: Field, value: FieldValue, has_counts: bool) -> Iterator[Span]:

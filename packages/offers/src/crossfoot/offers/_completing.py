@@ -34,13 +34,14 @@ class Completion:
         sharers = Counter(row for draft in drafts for row in draft.place.rows[:1])
         # An item with nothing printed is not tied to the message.
         for draft in (draft for draft in drafts if draft.spans):
-            rows, scope = draft.place.rows, draft.place.scope
+            rows = draft.place.rows
             self._mend_price(draft)
-            if self._is_taught and len(drafts) == 1 and not is_list:
-                self._from_own_words(draft, scope)
-            elif self._is_taught and is_list and rows and sharers[rows[0]] == 1:
-                self._from_own_words(draft, scope[:1])
-            for heading in reversed(rows[0].headings if rows and is_list else ()):
+            # Of two items in one row, either may be the one that a word is about.
+            if self._is_taught and (sharers[rows[0]] if rows else len(drafts)) == 1:
+                self._from_own_words(draft, [row.line.wording for row in rows] or draft.place.scope)
+            for heading in reversed(
+                rows[0].headings if rows and (is_list or self._is_taught) else ()
+            ):
                 if heading not in headings:
                     headings[heading] = self._heading_values(heading.wording)
                 self._from_heading(draft, heading.wording, headings[heading])
@@ -121,7 +122,7 @@ class Completion:
     def _from_heading(
         self, draft: Draft, heading: Wording, values: dict[str, tuple[FieldValue, Span]]
     ) -> None:
-        nearer = draft.place.scope[: draft.place.scope.index(heading)] if values else ()
+        nearer = draft.place.scope[: draft.place.scope.index(heading)] if values else []
         for name, (value, span) in values.items():
             one = self._conventions.fields[name]
             if self._lacks(draft, name) and not any(stated_values(own, one) for own in nearer):

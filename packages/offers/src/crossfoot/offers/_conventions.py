@@ -29,6 +29,10 @@ class ApprovedItem:
     spans: dict[str, Span]
     """Where the values are printed, as far as the declared spellings show."""
 
+    def printed(self, name: str) -> str:
+        span = self.spans[name]
+        return next(wording.at(span) for wording in self.scope if wording.span.holds(span))
+
 
 @frozen(kw_only=True)
 class Opening:
@@ -111,42 +115,39 @@ def _own_words(item: ApprovedItem) -> set[str]:
 
 
 def _with_spellings(one: Field, items: Sequence[ApprovedItem], holders: Counter[str]) -> Field:
-    """A word spells a value if it is left over where the value is not printed, and nowhere else."""
-    if one.numeric:
-        return one
+    """The field with its common values, and the words that the approved rows print for them."""
     with_value: dict[str, list[ApprovedItem]] = defaultdict(list)
     for item in items:
         if isinstance(value := item.values.get(one.name), str):
             with_value[value].append(item)
-    spellings = {value: list(phrases) for value, phrases in one.spellings.items()}
-    common = sorted(with_value, key=lambda value: -len(with_value[value]))[:_MOST_KNOWN_VALUES]
-    for value in common:
-        if len(with_value[value]) < 2:
-            break
-        beside = Counter(word for item in with_value[value] for word in _own_words(item))
-        left_over = [_left_over(item) for item in with_value[value] if one.name not in item.spans]
-        counts = Counter(word for words in left_over for word in words)
-        sure = {
-            w
-            for w in counts
-            if counts[w] > 1
-            and beside[w] >= _FEWEST_TO_LEARN_FROM
-            and beside[w] >= _NEARLY_ALWAYS * holders[w]
-        }
-        best = {
-            max(found, key=lambda w: (counts[w], w)) for ws in left_over if (found := ws & sure)
-        }
-        spellings[value] = [*spellings.get(value, ()), *sorted(best)]
+    spellings = dict(one.spellings)
+    for value in sorted(with_value, key=lambda value: -len(with_value[value]))[:_MOST_KNOWN_VALUES]:
+        own = with_value[value]
+        printed = {fold_text(item.printed(one.name)) for item in own if one.name in item.spans}
+        words = printed.intersection(abbreviations(fold_text(value))) | _other_words(
+            one, own, holders
+        )
+        if words or len(own) > 1:
+            spellings[value] = [*spellings.get(value, ()), *sorted(words)]
     return evolve(one, spellings=spellings)
 
 
-def _left_over(item: ApprovedItem) -> set[str]:
-    words = tokens(" ".join(map(str, item.values.values())))
-    printed = [value for name, value in item.values.items() if name in item.spans]
-    shortened = {
-        form for word in tokens(" ".join(map(str, printed))) for form in abbreviations(word)
+def _other_words(one: Field, with_value: Sequence[ApprovedItem], holders: Counter[str]) -> set[str]:
+    """The words that are left over where a value is not printed, and are hardly seen without it."""
+    left_over = [_left_over(item) for item in with_value if one.name not in item.spans]
+    counts = Counter(word for words in left_over for word in words)
+    beside = Counter(word for item in with_value for word in _own_words(item))
+    sure = {
+        word
+        for word, count in counts.items()
+        if count >= _FEWEST_TO_LEARN_FROM and beside[word] >= _NEARLY_ALWAYS * holders[word]
     }
-    return {word for word in _own_words(item) - set(words) - shortened if len(word) > 1}
+    return {max(found, key=lambda w: (counts[w], w)) for ws in left_over if (found := ws & sure)}
+
+
+def _left_over(item: ApprovedItem) -> set[str]:
+    taken = tokens(" ".join(map(item.printed, item.spans)))
+    return {word for word in _own_words(item).difference(taken) if len(word) > 1}
 
 
 def _approved_spellings(one: Field, items: Sequence[ApprovedItem]) -> dict[str, str]:

@@ -82,9 +82,8 @@ class Phrases:
 
 
 def _approved_phrases(item: ApprovedItem) -> Iterator[tuple[_Pattern, _Meaning]]:
-    for name, span in item.spans.items():
-        wording = next(one for one in item.scope if one.span.overlaps(span))
-        printed, value = tokens(wording.at(span)), item.values[name]
+    for name in item.spans:
+        printed, value = tokens(item.printed(name)), item.values[name]
         if not isinstance(value, str) or not any(map(str.isalpha, printed)):
             continue
         if printed == tokens(value):

@@ -24,7 +24,7 @@ _MOST_JOINED_ROWS = 4
 @frozen(kw_only=True)
 class Place:
     rows: Sequence[Row]
-    """The item's row, and those that go on with it. None has anything of an invented item."""
+    """The item's row, and those that go on with it. An invented item may have none."""
     scope: Sequence[Wording]
     """The text that may support its values, nearest first."""
 
@@ -35,8 +35,9 @@ def place_items(
     """A place among `rows` for each item."""
     is_one_offer = len(items) == 1 and not any(row.line.prices for row in layout.rows)
     if len(layout.rows) <= 1 or (is_one_offer and len(rows) == len(layout.rows)):
-        lines = sorted(layout.lines, key=lambda line: not line.is_row)
-        return [Place(rows=rows, scope=[line.wording for line in lines])] * len(items)
+        near = [line for row in rows for line in (row.line, *layout.around(row))]
+        scope = [line.wording for line in dict.fromkeys([*near, *layout.lines])]
+        return [Place(rows=rows, scope=scope)] * len(items)
     chosen = _best_rows(items, rows, {field.name for field in price_fields(fields)})
     taken = set(chosen.values())
     places = []

@@ -69,7 +69,7 @@ class Wording:
 
     def find_number(self, field: Field, value: float) -> Iterator[Span]:
         for number in self.numbers_for(field):
-            if number.multiplier == "m" and number.numeral == f"{value:g}":
+            if number.multiplier == "m" and number.numeral == str(value):
                 number = evolve(number, readings=(value,))  # Metres, not millions.
             if abs(value) in number.readings and (value >= 0 or "-" in self.folded):
                 yield self.span_of(number.start, number.end)
