@@ -102,6 +102,8 @@ def asking(clairic: Clairic) -> Ask:
 def _read_file(job: tuple[Path, str], reader: InvoiceReader, ask: Ask | None) -> list[FileReading]:
     path, name = job
     try:
+        if path.is_dir():
+            raise DocumentError(f"{name}: this folder cannot be opened", Cause.SOURCE_UNREADABLE)
         files = documents_in(path, name)
     except DocumentError as error:
         return [_unread(path, name, error)]
