@@ -25,6 +25,8 @@ _ANSWERED_BY = {
     Reason.INPUT_TRUNCATED: _ESSENTIAL,
     Reason.PDF_NO_TEXT: _ESSENTIAL,
     Reason.UNREADABLE_SCRIPT: _ESSENTIAL,
+    Reason.PRINT_DIFFERS_FROM_XML: _ESSENTIAL,
+    Reason.E_INVOICE_UNREADABLE: _ESSENTIAL,
 } | {reason: frozenset({name}) for reason, name in _OF_A_FIELD.items()}
 """The fields whose confirmation ends a reason. A credit note or a quotation stays what it is."""
 
@@ -38,15 +40,20 @@ def with_confirmed(invoice: Invoice, values: Mapping[str, object]) -> Invoice:
     }
     lacking = {name for name in _ESSENTIAL & values.keys() if values[name] is None}
     answered = values.keys() - lacking
-    reasons = [r for r in invoice.reasons if not answered >= _ANSWERED_BY.get(r, {""})]
+    ended = {reason for reason, names in _ANSWERED_BY.items() if names <= answered}
+    reasons = [reason for reason in invoice.reasons if reason not in ended]
     reasons += [Reason(f"missing_{name.removesuffix('_minor')}") for name in lacking]
     result = evolve(invoice, reasons=(), **findings)
     total, net, vat = result.total_minor, result.net_minor, result.vat_minor
     is_corrected = any(result.values()[name] != invoice.values()[name] for name in _SUMS)
     # The sums that nobody confirmed may have been worked out from the one that was wrong.
     if is_corrected and total and net and vat and not answered.issuperset(_SUMS):
-        reasons += [Reason.VAT_MISMATCH] * (abs(net.value + vat.value - total.value) > TOLERANCE)
-    return result.with_reasons(*reasons, *[Reason.CREDIT_OR_SIGN] * bool(total and total.value < 0))
+        miss = abs(net.value + vat.value - total.value)
+        if miss > TOLERANCE:
+            reasons.append(Reason.VAT_MISMATCH)
+    if total and total.value < 0:
+        reasons.append(Reason.CREDIT_OR_SIGN)
+    return result.with_reasons(*reasons)
 
 
 def _confirmed(read: Finding[object] | None, value: object) -> Finding[object]:

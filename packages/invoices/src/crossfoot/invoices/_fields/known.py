@@ -67,7 +67,8 @@ class ConfirmedDocument:
     def __attrs_post_init__(self) -> None:
         day = structure(self.values, _Values, "The confirmed values").issue_date
         try:
-            _ = day is None or date.fromisoformat(day)
+            if day is not None:
+                date.fromisoformat(day)
         except ValueError:
             raise InputError(f"The confirmed issue_date '{day}' is not YYYY-MM-DD") from None
 

@@ -163,12 +163,11 @@ def _disputes(
 
 
 def _may_be_first_half(upper: Name, name: Name) -> bool:
-    """Whether a company of one word stands right under a longer name in the same style."""
+    """Whether a company of one word stands right under a longer name."""
     if upper.company or not name.company or upper.spot.line + 1 != name.parts[0].line:
         return False
     stem = name.company.stem
-    is_same_style = upper.text.isupper() == stem.isupper() and not resembles(upper.text, stem)
-    return stem.isalpha() and " " in upper.text and is_same_style
+    return stem.isalpha() and " " in upper.text and not resembles(upper.text, stem)
 
 
 def _is_in_a_window(page: Page, candidate: WeighedName) -> bool:
