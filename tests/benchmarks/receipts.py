@@ -1,6 +1,7 @@
 """Real receipt lines, printed and ingested, then compared live from PostgreSQL.
 
-Needs an Ollama at OLLAMA_HOST. Start it with OLLAMA_MAX_LOADED_MODELS=1 for `--alternating`.
+Needs an Ollama at OLLAMA_HOST. Arguments that it does not know go to `just eval-receipts`.
+It then hides the labels, and counts how many a verdict needs when only disputes get one.
 """
 
 import argparse
@@ -10,33 +11,33 @@ import random
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-import httpx
 from attrs import evolve
 
+from crossfoot.commandline.evaluation import continued_session
+from crossfoot.commandline.flags import Flags
 from crossfoot.documents import render_pages, text_pdf
-from crossfoot.receipts.comparison.plan import Job
-from crossfoot.receipts.comparison.runs import run_live
-from crossfoot.reports import render_terminal, summarise_receipts
-from crossfoot.runner import load_settings
+from crossfoot.receipts.comparison.job import ReceiptsJob
+from crossfoot.receipts.comparison.suite import ReceiptsSuite
+from crossfoot.runner import Results, Settings, evaluate
 from crossfoot.snapshots import load_receipts
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from support import postgres
 
-LINES_A_RECEIPT = 6
-LOAD_SECONDS = 0.25  # A model that is already in memory reports far less.
+JUSTFILE = Path(__file__).parents[2] / "justfile"
+LINES_A_RECEIPT = 4
+ORDERS = 50
 
 
 def print_and_ingest(lines, work):
     """Writes the cases, and gives how many printed lines did not come back as items."""
-    (work / "inbox").mkdir()
+    (work / "inbox").mkdir(parents=True)
     batches = [lines[at : at + LINES_A_RECEIPT] for at in range(0, len(lines), LINES_A_RECEIPT)]
     for number, batch in enumerate(batches):
-        rows = [(line["line"], 1.29 + row) for row, line in enumerate(batch)]
+        rows = [(line["line"], 1.29 + row + number / 100) for row, line in enumerate(batch)]
         total = sum(price for _, price in rows)
         rows += [("SUBTOTAL", total), ("TAX", 0), ("TOTAL", total)]
         pdf = text_pdf(["Ralphs", "2026-01-15", "", *(f"{n:<26}{p:>8.2f}" for n, p in rows)])
@@ -62,75 +63,56 @@ def print_and_ingest(lines, work):
     return len(lines) - len(cases)
 
 
-def unload(job, host):
-    """So that every timed run starts cold."""
-    base = host if "://" in host else f"http://{host}"
-    for name in (job.baseline, job.candidate):
-        httpx.post(f"{base}/api/chat", json={"model": name, "keep_alive": 0}, trust_env=False)
-    time.sleep(1)
+def labels_needed(done, seed):
+    """Label the disputes in their order until an arm is advised. Gives the count and the advice."""
+    labels = {case.id: case.label for case in done.cases}
+    hidden = [evolve(case, label=None) for case in done.cases]
+    keys = {case.key for case in hidden}
+    results = Results(done.suite, evolve(done.design, seed=seed), done.lineup, hidden, keys)
+    results.attempts = done.attempts
+    count = 0
+    while (run := results.conclude("receipts", "", {})).to_label and not run.advice.arm:
+        results.relabel(run.to_label[0], labels[run.to_label[0]])
+        count += 1
+    return count, run.advice.arm or "none"
 
 
-def timed(label, job, settings, work, block=None):
-    unload(job, settings.ollama_host or "127.0.0.1:11434")
-    started = time.perf_counter()
-    report = run_live(job, settings, work / "runs", timeout=600, block=block).report
-    seconds = time.perf_counter() - started
-    found = [
-        arm.identification
-        for case in report.cases
-        for arm in (case.baseline, case.candidate)
-        if arm.identification
-    ]
-    loads = [
-        a.usage.load_seconds
-        for f in found
-        for a in f.attempts
-        if a.usage.load_seconds > LOAD_SECONDS
-    ]
-    print(f"\n== {label}: {seconds:.1f} s, with {len(loads)} model loads in {sum(loads):.1f} s")
-    for what, counts in (
-        ("model calls", [len(f.attempts) for f in found]),
-        ("searches", [len(f.searches) for f in found]),
-    ):
-        print(f"{what} a line and model: median {statistics.median(counts)}, most {max(counts)}")
-    print(render_terminal(summarise_receipts(report)), flush=True)
-    return seconds
+def count_labels(runs):
+    flags = Flags(replay="latest", output=runs)
+    session = evolve(continued_session("receipts", flags, ReceiptsJob, {}, labels=()), folder=None)
+    done = evaluate(ReceiptsSuite(session, session.job, Settings()), session).results
+    disputes = sum(row.disputed for row in done.table())
+    counts, advised = zip(*(labels_needed(done, seed) for seed in range(ORDERS)), strict=True)
+    print(
+        f"The arms differ on {disputes}/{len(done.cases)} lines. Over {ORDERS} orders, labelling "
+        f"ends after a median of {statistics.median(counts)} ({min(counts)} to {max(counts)}), "
+        f"advising { ({arm: advised.count(arm) for arm in set(advised)}) }"
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with lines.jsonl and catalog.csv")
-    parser.add_argument("--lines", type=int, default=24)
-    parser.add_argument("--baseline", default="smollm2:360m")
-    parser.add_argument("--candidate", default="smollm2:1.7b")
-    parser.add_argument("--alternating", action="store_true", help="also swap models at each case")
-    parser.add_argument("--images", action="store_true", help="send pages, and then crops")
-    arguments = parser.parse_args()
-    every_line = (arguments.data / "lines.jsonl").read_text(encoding="utf-8").splitlines()
-    lines = [json.loads(line) for line in random.Random(0).sample(every_line, arguments.lines)]
-    with (
-        tempfile.TemporaryDirectory() as temporary,
-        postgres.running_server(postgres.find_binaries()) as server,
-    ):
-        work, url = Path(temporary), server.format("postgres")
-        print(f"{print_and_ingest(lines, work)} of {len(lines)} lines were lost to OCR")
+    parser.add_argument("work", type=Path, help="a folder for the receipts and the runs")
+    parser.add_argument("--lines", type=int, default=40)
+    arguments, for_eval = parser.parse_known_args()
+    work = arguments.work.absolute()
+    if not (work / "cases.json").exists():
+        every_line = (arguments.data / "lines.jsonl").read_text(encoding="utf-8").splitlines()
+        lines = [json.loads(line) for line in random.Random(0).sample(every_line, arguments.lines)]
+        print(f"{print_and_ingest(lines, work)} of {len(lines)} lines were lost to OCR", flush=True)
+    with postgres.running_server(postgres.find_binaries()) as server:
+        url = server.format("postgres")
         postgres.copy_evidence(work / "evidence.sqlite", url)
-        settings = evolve(load_settings(os.environ), database_url=url)
-        job = Job(
-            baseline=arguments.baseline,
-            candidate=arguments.candidate,
-            cases=str(work / "cases.json"),
-            receipt_root=str(work / "inbox"),
-            catalog=str(arguments.data / "catalog.csv"),
-            text_only=not arguments.images,
-        )
-        usual = timed("One model at a time", job, settings, work)
-        if arguments.alternating:
-            seconds = timed("Alternating", job, settings, work, block=1)
-            print(f"One model at a time is {seconds / usual:.2f}× sooner")
-        if arguments.images:
-            seconds = timed("Crops", evolve(job, crop=True), settings, work)
-            print(f"Crops are {usual / seconds:.2f}× sooner")
+        started = time.perf_counter()
+        command = [
+            *("just", "--justfile", JUSTFILE, "eval-receipts", "--cases", work / "cases.json"),
+            *("--receipt-root", work / "inbox", "--catalog", arguments.data / "catalog.csv"),
+            *("--output", work / "runs", *for_eval),
+        ]
+        subprocess.run(command, env=os.environ | {"DATABASE_URL": url}, check=True)
+    print(f"\nWall time: {time.perf_counter() - started:.0f} s")
+    count_labels(work / "runs")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ import sys
 import pytest
 
 from crossfoot.documents import text_pdf
+from crossfoot.invoices import InvoiceReader
+from crossfoot.transport import ModelServer
 from support.cli import ROOT, run_cli
 
 TEXT = """Elm Tools Ltd
@@ -249,3 +251,76 @@ def test_src_scores_the_other_checkouts_code(folder, tmp_path):
     assert result.status == 1
     assert result.json["baseline_summary"]["fields_right"]["count"] == 1
     assert (result.json["verdict"]["won"], result.json["verdict"]["lost"]) == (1, 0)
+
+
+def test_approving_what_should_go_to_review_is_worse_and_listed(folder):
+    keys = {"expected": {"total_minor": 1200}, "expect_review": True}
+    for n in range(12):
+        add(
+            folder,
+            f"n{n}",
+            keys,
+            TEXT.replace("14 May 2026", "03/04/2026").replace("£", "USD ") + f"Ref {n}",
+        )
+    assert invoices("--dir", folder, "--output", "runs").status == 0
+
+    result = invoices(
+        "--dir", folder, "--locale", "en_US", "--against", "latest", "--output", "runs", "--json"
+    )
+
+    against = result.json["against"]
+    assert (against["verdict"]["outcome"], len(against["broke"])) == ("worse", 12)
+    assert result.json["advice"]["action"] == "repair"
+
+
+def test_a_wrong_approval_scores_below_any_review(folder):
+    wrong = {"expected": {"total_minor": 1, "currency": "GBP", "invoice_number": "E-41"}}
+    add(folder, "approved", wrong)
+    add(folder, "reviewed", {"expected": {"total_minor": 1}}, "Nothing to read")
+
+    approved, reviewed = (
+        saved["score"] for saved in invoices("--dir", folder, "--json").json["scores"]
+    )
+
+    assert approved < reviewed < 1
+
+
+def test_fixtures_with_no_recorded_answer_are_incomplete_for_the_model_alone():
+    report = invoices("--reader", "model", "--json").json
+
+    answered = len(report["rows"])
+    assert 0 < answered < report["baseline_summary"]["receipts"]
+    assert report["verdict"]["incomplete"] == report["baseline_summary"]["receipts"] - answered
+    assert (report["verdict"]["outcome"], report["advice"]["action"]) == ("inconclusive", "repair")
+
+
+def test_models_are_compared_beside_the_rules_and_the_winner_is_deployed(folder, fake_ollama):
+    undated = TEXT.replace("Invoice date 14 May 2026", "3 May 2026\n14 May 2026")
+    for n in range(10):
+        add(
+            folder,
+            f"n{n}",
+            {"expected": {"issue_date": "2026-05-14"}},
+            undated.replace("41", str(n)),
+        )
+    fake_ollama.answer = lambda body: json.dumps(
+        dict.fromkeys(body["format"]["properties"])
+        | ({"issue_date": "2026-05-14"} if "2b" in body["model"] else {})
+    )
+    arms = "--baseline", "fake:1b", "--candidate", "fake:2b", f"OLLAMA_HOST={fake_ollama.host}"
+
+    report = invoices(
+        "--dir", folder, *arms, "--output", "runs", "--save-profile", "deploy", "--json"
+    ).json
+
+    assert (list(report["summaries"]), report["advice"]["arm"]) == (
+        ["rules alone", "fake:1b", "fake:2b"],
+        "fake:2b",
+    )
+    assert (
+        invoices("--replay", "latest", "--output", "runs", "--json").json["rows"] == report["rows"]
+    )
+    measured = fake_ollama.chats[10]
+    with ModelServer(fake_ollama.host) as server:
+        InvoiceReader.load("deploy/profile.toml", server)(undated.replace("41", "0"))
+    assert (len(fake_ollama.chats), json.dumps(fake_ollama.chats[-1])) == (21, json.dumps(measured))

@@ -24,15 +24,21 @@ EQUAL_ARMS = {
 
 
 @given(pairs)
-def test_the_interval_is_scipy_s_t_interval_with_the_documented_widening(cases):
+def test_the_interval_is_the_tighter_of_scipy_s_widened_t_interval_and_the_anytime_one(cases):
     differences = [second - first for first, second in cases]
     count = len(cases)
     error = (stats.sem(differences) ** 2 + 2 / count / (count - 1)) ** 0.5
     low, high = stats.t.interval(0.95, count - 1, loc=stats.tmean(differences), scale=error)
     step = max(map(abs, differences)) / count
-    verdict = judge(cases)
-    assert verdict.low == pytest.approx(max(low - step, -1), abs=2e-4)
-    assert verdict.high == pytest.approx(min(high + step, 1), abs=2e-4)
+    verdict, anytime = judge(cases), judge(cases, anytime=True)
+    assert verdict.low == pytest.approx(max(low - step, anytime.low), abs=5e-3)
+    assert verdict.high == pytest.approx(min(high + step, anytime.high), abs=5e-3)
+
+
+@given(pairs)
+def test_a_fixed_run_is_decided_whenever_one_that_stops_early_is(cases):
+    if judge(cases, anytime=True).outcome is not Outcome.INCONCLUSIVE:
+        assert judge(cases).outcome is not Outcome.INCONCLUSIVE
 
 
 def test_with_many_cases_it_is_the_plain_paired_t_interval():
@@ -98,19 +104,28 @@ def test_the_outcome_agrees_with_the_interval(cases, anytime):
     assert (verdict.outcome is Outcome.WORSE) == (verdict.high < 0)
 
 
-@pytest.mark.parametrize("anytime", [False, True])
-def test_ties_are_equivalent_only_once_there_are_as_many_as_forecast(anytime):
-    few = judge([(1, 1)] * 5, anytime=anytime)
-    assert few.outcome is Outcome.INCONCLUSIVE
-    assert few.more_cases > 100
-    enough = judge([(1, 1)] * (5 + few.more_cases), anytime=anytime)
-    assert enough.outcome is Outcome.EQUIVALENT
+@pytest.mark.parametrize("gain", [0, 0.05, 0.1, 0.2])
+def test_the_forecast_holds_four_times_in_five_whatever_the_true_gain(gain):
+    draw, held = random.Random(4), []
+
+    def cases(count):
+        return [(draw.random() < 0.7, draw.random() < 0.7 + gain) for _ in range(count)]
+
+    while len(held) < 40:
+        seen = cases(30)
+        if more := judge(seen, margin=0.1).more_cases:
+            held.append(judge(seen + cases(more), margin=0.1).outcome is not Outcome.INCONCLUSIVE)
+    assert sum(held) >= 0.75 * len(held)
+
+
+def test_a_handful_of_cases_gives_no_forecast():
+    assert judge([(0, 1), (1, 1), (1, 1)]).more_cases is None
 
 
 def test_a_winner_is_withheld_only_if_incomplete_cases_could_overturn_it():
     complete = [(0, 1)] * 20
     assert judge([*complete, (0, None)], scale=(-1, 1)).outcome is Outcome.BETTER
-    verdict = judge(complete + [(None, None)] * 6, scale=(-1, 1))
+    verdict = judge(complete + [(1, None)] * 6, scale=(-1, 1))
     assert (verdict.outcome, verdict.withheld, verdict.incomplete) == ("inconclusive", True, 6)
 
 

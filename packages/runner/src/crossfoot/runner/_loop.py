@@ -1,6 +1,5 @@
 """The one loop: arms take turns over blocks of cases, until the advice is settled."""
 
-import random
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, Generic, TypeVar
@@ -33,7 +32,8 @@ class Loop(Generic[Input, Label, Output, Grade]):
         results, design, policy = self.results, self.results.design, self.results.suite.policy
         lineup = results.lineup
         if design.until_decided:
-            cases, block = _shuffled(results.cases, design.seed), _CASES_BETWEEN_LOOKS
+            cases = sorted(results.cases, key=lambda c: (c.label is None, results.places[c.id]))
+            block = _CASES_BETWEEN_LOOKS
         else:
             cases, block = list(results.suite.order(results.cases)), len(results.cases)
         running = list(lineup.arms)
@@ -65,12 +65,6 @@ class Loop(Generic[Input, Label, Output, Grade]):
                 self.keep(case, attempts)
         if not is_strict:
             self.check(arm)
-
-
-def _shuffled(cases: Sequence[Case[Input, Label]], seed: int) -> list[Case[Input, Label]]:
-    """A seeded order, without which stopping early would favour the first cases."""
-    order = random.Random(seed).sample(list(cases), len(cases))
-    return sorted(order, key=lambda case: case.label is None)
 
 
 def _batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:

@@ -1,14 +1,14 @@
 """A run's attempts, and the verdicts and advice that they come to."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from itertools import takewhile
 from typing import Generic
 
 from attrs import evolve
 
-from crossfoot.core import digest
 from crossfoot.reports import ArmSetup, Run, SavedScore, counted
-from crossfoot.scoring import Advice, CaseTrials, Contest, Lineup, Standings, repair
+from crossfoot.scoring import Advice, CaseTrials, Contest, Lineup, Standings, repair, sampling_order
 
 from ._session import Design
 from ._suite import Attempt, Case, Grade, Input, Label, Output, Suite
@@ -38,6 +38,11 @@ class Results(Generic[Input, Label, Output, Grade]):
         for case in sorted(cases, key=self._claim_to_count):
             if case.wording is not None:
                 self._originals.setdefault(case.wording, case.id)
+
+    @cached_property
+    def places(self) -> dict[str, float]:
+        """Each case's place in the seeded order of running and labelling. No label moves it."""
+        return sampling_order({case.id: case.group for case in self.cases}, self.design.seed)
 
     @property
     def taken(self) -> list[Case[Input, Label]]:
@@ -89,7 +94,7 @@ class Results(Generic[Input, Label, Output, Grade]):
     ) -> Standings:
         """The arms compared on `table`, which has a row for each case that was taken."""
         standings = self.new_standings(failed_score=failed_score)
-        for row in sorted(table, key=lambda row: self._place(row) if row.walked else ""):
+        for row in sorted(table, key=lambda row: self.places[row.id] if row.walked else -1):
             standings.add(row)
         return standings
 
@@ -165,10 +170,6 @@ class Results(Generic[Input, Label, Output, Grade]):
     def _claim_to_count(self, case: Case[Input, Label]) -> tuple[bool, ...]:
         return bool(case.failure), case.key in self._unlabelled_before, case.label is None
 
-    def _place(self, row: CaseTrials) -> str:
-        """The case's place in the labelling order, which no other case or label can move."""
-        return digest([self.design.seed, row.id])
-
     def _walked(self, rows: Sequence[CaseTrials]) -> set[str]:
         keys = {case.id: case.key for case in self.cases}
         walked = [r for r in rows if not r.labelled or keys[r.id] in self._unlabelled_before]
@@ -179,7 +180,9 @@ class Results(Generic[Input, Label, Output, Grade]):
         # A new run has no note of which labels were asked for, but they give themselves away:
         # they lead the labelling order, where chance would have labelled as many of the ties.
         ties = [row.labelled for row in rows if not row.disputed]
-        disputes = sorted((r for r in rows if r.disputed and not r.is_copy), key=self._place)
+        disputes = sorted(
+            (r for r in rows if r.disputed and not r.is_copy), key=lambda r: self.places[r.id]
+        )
         leading = list(takewhile(lambda row: row.labelled, disputes))
         if ties and (sum(ties) / len(ties)) ** len(leading) < _TOO_UNLIKELY:
             walked += leading

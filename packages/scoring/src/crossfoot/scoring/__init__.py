@@ -4,6 +4,7 @@ from ._advice import Action, Advice, Contest, repair
 from ._field_totals import Metrics, ValueMetrics, total_metrics
 from ._fields import CaseScore, score_case
 from ._invoices import InvoiceField, InvoiceGrade, InvoiceValue, comparable, score_invoice_field
+from ._order import sampling_order
 from ._products import PRODUCT_SCALE, Grade, ProductGrade, ProductReference, page_of
 from ._standings import ArmStanding, Standings
 from ._trials import CaseTrials, Lineup, Trial
@@ -36,6 +37,7 @@ __all__ = [
     "judge",
     "page_of",
     "repair",
+    "sampling_order",
     "score_case",
     "score_invoice_field",
     "total_metrics",

@@ -10,6 +10,7 @@ TAIL = 0.025
 _BETS = ((0.99, 0.5), (0.7, 0.2), (0.4, 0.12), (0.2, 0.08), (0.08, 0.06), (0.03, 0.04))
 # With this many groups, a spread between them under this multiple of chance is taken for chance.
 _GROUPS_TO_TELL, _SPREAD_BY_CHANCE = 8, 1.3
+_LOOKS_AT_GROUPS = 8
 
 
 class Sample:
@@ -74,10 +75,13 @@ class Sample:
         leverages = [n**2 / (cases - n) for n, _ in self._groups.values()]
         between = sum(leverages) ** 2 - sum(leverage**2 for leverage in leverages)
         degrees = cases**2 / (sum(n**2 for n, _ in self._groups.values()) + between)
-        if degrees >= _GROUPS_TO_TELL - 1 and squares <= _SPREAD_BY_CHANCE * self._squares():
+        # Repeated looks give luck many chances, so for them the bound is stricter.
+        tail = self._tail / _LOOKS_AT_GROUPS if self._anytime else self._tail
+        is_chance = (
+            degrees > _GROUPS_TO_TELL - 1.5 and squares <= _SPREAD_BY_CHANCE * self._squares()
+        )
+        if is_chance and not self._anytime:
             return 0.0
-        # Repeated looks give this bound several chances too, so it is stricter for them.
-        tail = self._tail / 3 if self._anytime else self._tail
         return _t_quantile(max(int(degrees + 1e-9), 1), tail) * math.sqrt(squares) / cases
 
     def _squares(self) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from copy import deepcopy
 from enum import StrEnum
 from statistics import NormalDist
 
@@ -64,23 +65,23 @@ class PairedTest:
         if not 0 <= margin < span:
             raise InputError(f"The margin must be at least 0 and less than {span:g}.")
         self._margin, self._anytime, self._tail = margin, anytime, TAIL / shared_among
-        # The last two hold each missing score too: set against the second arm, then in its favour.
-        self._complete, self._at_worst, self._at_best = (
-            Sample(span=span, tail=self._tail, anytime=anytime) for _ in range(3)
-        )
+        self._complete = Sample(span=span, tail=self._tail, anytime=anytime)
+        # Once a score is missing: every case, with it set against the second arm, then for it.
+        self._extremes: list[Sample] = []
         self._incomplete = 0
 
     def add(self, first: float | None, second: float | None, group: str | None = None) -> None:
         """Add one case. None is the score of an arm that could not be measured."""
         if not all(s is None or self._worst <= s <= self._best for s in (first, second)):
             raise InputError(f"A score must be between {self._worst:g} and {self._best:g}.")
+        missing = (first is None) + (second is None)
+        # A case that is lost to both arms says nothing of either.
+        if missing == 1 or (self._extremes and not missing):
+            self._add_extremes(first, second, group)
         if first is not None and second is not None:
             self._complete.add(second - first, group)
         else:
             self._incomplete += 1
-        # A case that is lost to both arms says nothing of either.
-        if first is not None or second is not None:
-            self._add_extremes(first, second, group)
 
     def add_unknown(self, group: str | None = None) -> None:
         """Add a case that either arm might have won."""
@@ -94,9 +95,7 @@ class PairedTest:
     @property
     def outcome(self) -> Outcome:
         outcome = self._outcome(self._complete)
-        if outcome is Outcome.INCONCLUSIVE or self._at_worst.size == self._complete.size:
-            return outcome
-        holds = outcome is self._outcome(self._at_worst) is self._outcome(self._at_best)
+        holds = all(self._outcome(sample) is outcome for sample in self._extremes)
         return outcome if holds else Outcome.INCONCLUSIVE
 
     @property
@@ -136,10 +135,9 @@ class PairedTest:
         )
 
     def _add_extremes(self, first: float | None, second: float | None, group: str | None) -> None:
-        for sample, first_or, second_or in (
-            (self._at_worst, self._best, self._worst),
-            (self._at_best, self._worst, self._best),
-        ):
+        self._extremes = self._extremes or [deepcopy(self._complete) for _ in range(2)]
+        ends = (self._best, self._worst), (self._worst, self._best)
+        for sample, (first_or, second_or) in zip(self._extremes, ends, strict=True):
             left = first_or if first is None else first
             sample.add((second_or if second is None else second) - left, group)
 
