@@ -24,9 +24,10 @@ ANSWER = json.dumps({"items": [ITEM | {"quantity": 15, "price": 118000}]})
 
 
 def synthetic(holdouts, teaching):
-    """Bundled rows, each made distinct by a made-up word."""
+    """Short bundled rows, each made distinct by a made-up word."""
     draw = random.Random(0)
-    seeds = [json.loads(line) for line in BUNDLED.read_text().splitlines()]
+    bundled = map(json.loads, BUNDLED.read_text().splitlines())
+    seeds = [row for row in bundled if len(row["items"]) <= 3]
     rows = []
     for number in range(holdouts + teaching):
         seed = draw.choice(seeds)
@@ -66,12 +67,15 @@ def main(folder, server):
     def from_file(rows, *arguments):
         return ours("--dataset", write_rows(folder / "dataset.jsonl", rows), *arguments)
 
-    python = install_peer(folder)
+    python, profiles = install_peer(folder), [folder / "baseline.toml", folder / "assisted.toml"]
+    for profile, examples in zip(profiles, (0, 2), strict=True):
+        profile.write_text(f'model = "{MODEL}"\nexamples = {examples}')
     for cases in (20, 1000):
         rows, pairs = synthetic(cases, 100), []
         for _ in range(1 + REPEATS):
             run = from_file(rows)
-            other = peer(python, folder, rows, run.report, f"http://{server.host}")
+            other = peer(python, folder, rows, profiles, f"http://{server.host}", "phones")
+            assert all(other.report.values()), "the peer scored nothing"
             pairs.append((run.cpu, other.cpu))
         mine, theirs = map(statistics.median, zip(*pairs[1:], strict=True))
         print(f"{cases} cases: {mine:.2f} s, pydantic-evals {theirs:.2f} s ({mine / theirs:.2f})")

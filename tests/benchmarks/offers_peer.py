@@ -41,39 +41,37 @@ INSTRUCTIONS = (
 client = httpx.Client(base_url=job["url"], timeout=600, trust_env=False)
 
 
+def first_values(label):
+    return {name: value[0] if isinstance(value, list) else value for name, value in label.items()}
+
+
 @dataclass
 class FieldsRight(Evaluator):
     def evaluate(self, ctx):
         marks = [
-            str(getattr(got, name)).lower() == str(value).lower()
+            str(getattr(got, name, None)).lower() == str(value).lower()
             for want, got in zip(ctx.expected_output, ctx.output.items, strict=False)
-            for name, value in want.items()
+            for name, value in first_values(want).items()
         ]
         return sum(marks) / max(sum(map(len, ctx.expected_output)), 1)
 
 
-def run_arm(arm):
-    replies = []
-
+def run_arm(arm, setup):
     def extract(inputs):
         messages = [{"role": "system", "content": INSTRUCTIONS}]
-        for example in inputs["examples"] if arm == "assisted" else ():
-            answer = Offer(items=example["items"]).model_dump_json()
+        for example in map(job["teaching"].get, setup["examples"][inputs["id"]]):
+            answer = Offer(items=list(map(first_values, example["items"]))).model_dump_json()
             messages.append({"role": "user", "content": example["excerpt"]})
             messages.append({"role": "assistant", "content": answer})
         messages.append({"role": "user", "content": inputs["excerpt"]})
-        body = {"messages": messages, "format": SCHEMA, "stream": False} | job["request"]
-        replies.append(client.post("/api/chat", json=body).raise_for_status().json())
-        return Offer.model_validate_json(replies[-1]["message"]["content"])
+        body = {"messages": messages, "format": SCHEMA, "stream": False} | setup["request"]
+        reply = client.post("/api/chat", json=body).raise_for_status().json()
+        return Offer.model_validate_json(reply["message"]["content"])
 
     report = dataset.evaluate_sync(extract, name=arm, max_concurrency=1, progress=False)
     lines = [json.dumps({"id": c.name} | c.output.model_dump()) for c in report.cases]
     (folder / f"{arm}.jsonl").write_text("\n".join(lines))
-    return {
-        "prompt_seconds": sum(reply["prompt_eval_duration"] for reply in replies) / 1e9,
-        "generation_seconds": sum(reply["eval_duration"] for reply in replies) / 1e9,
-        "output_tokens": sum(reply["eval_count"] for reply in replies),
-    }
+    return sum(case.scores["FieldsRight"].value for case in report.cases) / len(job["cases"])
 
 
 dataset = Dataset(
@@ -81,4 +79,4 @@ dataset = Dataset(
     cases=[Case(name=c["id"], inputs=c, expected_output=c["items"]) for c in job["cases"]],
     evaluators=[FieldsRight()],
 )
-print(json.dumps({"timings": {arm: run_arm(arm) for arm in ("baseline", "assisted")}}))
+print(json.dumps({arm: run_arm(arm, setup) for arm, setup in job["arms"].items()}))

@@ -10,7 +10,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from crossfoot.offers import phone_fields
+from crossfoot.core import load_profile
+from crossfoot.extraction.offers_suite.job import OffersJob
+from crossfoot.offers import OfferExtractor, independent_teaching, infer_fields
+from crossfoot.snapshots import read_reviews
 
 BUNDLED = Path(__file__).parents[2] / "fixtures" / "offers" / "dataset.jsonl"
 COMMAND = Path(sys.executable).with_name("crossfoot-extraction")
@@ -54,26 +57,30 @@ def install_peer(folder):
     return python
 
 
-def peer(python, folder, rows, report, url, threads=None):
-    """The peer on the cases, examples, model and sampling of one of our reports."""
-    by_id = {row["id"]: row for row in rows}
-    limits = report["limits"]
-    options = {"temperature": 0, "seed": 42, "num_ctx": limits["context_tokens"]}
-    options["num_predict"] = limits["output_tokens"]
+def peer(python, folder, rows, profiles, url, fields, threads=None):
+    """The peer on the same cases, with each profile's model, limit and choice of examples."""
+    dataset = read_reviews(write_rows(folder / "peer.jsonl", rows))
+    teaching = independent_teaching(dataset.teaching, dataset.every_holdout)
+    declared = OffersJob(fields=fields).declared_fields() or infer_fields(dataset.teaching)
+    by_id, arms = {row["id"]: row for row in rows}, {}
+    holdouts = [row for row in rows if row["partition"] == "holdout"]
+    for profile in map(load_profile, profiles):
+        choose = OfferExtractor(profile, None, fields=declared, teaching=teaching).examples_for
+        options = {"temperature": 0, "seed": 42, "num_ctx": 4096, "repeat_penalty": 1}
+        options |= {"num_predict": profile.output_limit or 1024}
+        options |= {"num_thread": threads} if threads else {}
+        arms[profile.name] = {
+            "request": {"model": profile.model, "options": options},
+            "examples": {row["id"]: [e.id for e in choose(row["excerpt"])] for row in holdouts},
+        }
     job = {
         "url": url,
-        "request": {
-            "model": report["model"]["name"],
-            "options": options | ({"num_thread": threads} if threads else {}),
-        },
+        "arms": arms,
         "fields": [
-            {"name": f.name, "type": f.type, "values": f.values, "hint": f.hint}
-            for f in phone_fields()
+            {"name": f.name, "type": f.type, "values": f.values, "hint": f.hint} for f in declared
         ],
-        "cases": [
-            by_id[case["id"]] | {"examples": [by_id[name] for name in case["examples"]]}
-            for case in report["cases"]
-        ],
+        "cases": holdouts,
+        "teaching": {row.id: by_id[row.id] for row in teaching},
     }
     (folder / "job.json").write_text(json.dumps(job))
     return timed(python, Path(__file__).with_name("offers_peer.py"), folder / "job.json", folder)

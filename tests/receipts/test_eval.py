@@ -192,6 +192,7 @@ def test_a_model_that_changes_has_no_score_live_or_replayed(shop):
         (["--against", "cases.json"], "not a report"),
         (["--replay", "absent"], "not a receipts run"),
         (["BASLINE=a"], "BASLINE"),
+        (["--baseline", "postgresql://me:PW@db/x"], "--baseline does not take a URL"),
         (["--workflow", "other"], "other"),
     ],
 )

@@ -18,19 +18,19 @@ from support.shop import Shop, fake_answer, grades, question, url_of
 BRANDS = ("Alder", "Birch", "Cedar", "Maple", "Rowan", "Larch")
 GOODS = ("Butter", "Pickles", "Noodles", "Yogurt")
 MANY = {f"{b} {g}".upper(): f"{b} {g} 500 g" for b, g in itertools.product(BRANDS, GOODS)}
-FLAVOURS = {
-    f"{brand} SOUP".upper(): f"{brand} Soup Tomato" for brand in (*BRANDS, "Hazel", "Aspen")
-}
+FLAVOURS = {line: title.replace("500 g", "Tomato") for line, title in MANY.items()}
 
 
 def choosing(pick):
-    """A fake model that picks among the candidates, by a function of its name and their titles."""
+    """A fake model that picks a candidate, by a function of its name and those that fit."""
 
     def answer(body):
         if "queries" in body["format"]["properties"]:
             return fake_answer(body)
         facts = json.loads(question(body)["content"])
-        title = pick(body["model"], list(facts["candidates"]))
+        words = next(iter(facts["sources"].values())).removeprefix("OCR reading: ").split()[:2]
+        fitting = [t for t in facts["candidates"] if t.upper().split()[:2] == words]
+        title = pick(body["model"], fitting)
         return json.dumps({"title": title, "sources": [next(iter(facts["sources"]))]})
 
     return answer
@@ -94,17 +94,14 @@ def test_a_model_that_knows_the_labels_beats_one_that_does_not_on_suggestions(fa
     report = shop.report("--text-only")
     assert set(grades(report, "candidate")) == {"right_family"}
     assert (report["verdict"]["won"], report["suggestions"]["verdict"]["outcome"]) == (0, "better")
-    assert report["suggestions"]["arms"]["fake:2b"]["right"] == 8
+    assert report["suggestions"]["arms"]["fake:2b"]["right"] == 24
 
 
 def test_a_deciding_profile_is_deployed_as_it_was_measured(fake_ollama):
     shop = with_flavours(fake_ollama)
-    for case in list(shop.cases):
-        shop.cases.append(case | {"id": f"copy {case['id']}"})
-    shop.save_cases()
     fake_ollama.answer = choosing(knows_the_labels)
     Path("bold.toml").write_text('model = "fake:2b"\ndecides = true\ntemperature = 0.1')
-    flags = "--candidate", "bold.toml", "--margin", 0
+    flags = "--candidate", "bold.toml"
     assert set(grades(shop.report(*flags), "candidate")) == {"right"}
     measured = next(chat for chat in fake_ollama.chats if "2b" in chat["model"])
 
@@ -114,7 +111,7 @@ def test_a_deciding_profile_is_deployed_as_it_was_measured(fake_ollama):
     assert from_run.json["advice"]["arm"] == "bold"
     fake_ollama.requests.clear()
     [evidence] = load_evidence(
-        shop.database_url, [ItemSelector(receipt_filename="0.pdf", names=("ALDER SOUP",))]
+        shop.database_url, [ItemSelector(receipt_filename="0.pdf", names=("ALDER BUTTER",))]
     )
     with ModelServer(fake_ollama.host) as server:
         ProductIdentifier.load("deploy/profile.toml", server)(

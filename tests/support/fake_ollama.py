@@ -61,7 +61,7 @@ class FakeOllama:
         return self._chat(model, body)
 
     def _chat(self, model, body):
-        if body["think"] and not model["thinking"]:
+        if body.get("think") and not model["thinking"]:
             return 400, {"error": f'"{body["model"]}" does not support thinking'}
         prompt_tokens = sum(len(message["content"]) for message in body["messages"]) // 4 + 1
         if prompt_tokens > body["options"]["num_ctx"]:
@@ -83,7 +83,7 @@ class FakeOllama:
         return 200, reply | (answer if isinstance(answer, dict) else {})
 
     def _message(self, model, body, text):
-        if model["parser"] and not body["think"]:
+        if model["parser"] and not body.get("think"):
             if tuple(map(int, self.version.split("."))) < (0, 31, 2):
                 text = "Prose, since the schema was dropped."
             if model["parser"] == "qwen3-vl-thinking":

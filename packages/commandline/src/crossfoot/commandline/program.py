@@ -53,7 +53,8 @@ def run(app: str) -> None:
     # NumPy would start a thread for each core, for work that we never give it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        encoding = "utf-8" if "--csv" in sys.argv else None
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         refuse_url_as_command(sys.argv[1:2])
         build(app, only=next(iter(sys.argv[1:]), None))()

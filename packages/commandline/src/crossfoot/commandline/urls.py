@@ -7,7 +7,10 @@ from typing import Any
 from typer.core import TyperCommand
 
 _URL = re.compile(r"(?i)^[^/]*\w\w:/|\b(?:password|pwd)\s*=|^[^/\s]+:.*@(?!sha256)")
-_MAY_BE_URLS = frozenset({"source", "assignments", "scheduler", "baseline", "candidates", "model"})
+_MAY_BE_URLS = frozenset({"source", "assignments", "scheduler"})
+# Ollama takes a model's address as its name, but never with a password.
+_ARMS = frozenset({"baseline", "candidates", "model"})
+_PASSWORD = re.compile(r"(?i):[^/]*@(?!sha256)|(?:password|pwd)\s*=")
 
 
 def is_url(text: str) -> bool:
@@ -41,7 +44,8 @@ class UrlGuardedCommand(TyperCommand):
         for parameter in self.params:
             value = ctx.params.get(parameter.name)
             values = value if isinstance(value, list | tuple) else [value]
-            if parameter.name not in _MAY_BE_URLS and any(is_url(str(v)) for v in values):
+            is_refused = _PASSWORD.search if parameter.name in _ARMS else is_url
+            if parameter.name not in _MAY_BE_URLS and any(is_refused(str(v)) for v in values):
                 raise InputError(
                     f"{parameter.opts[0]} does not take a URL. Crossfoot only reads databases, "
                     "as the SOURCE of purchases or cases or as DATABASE_URL, and writes to files."

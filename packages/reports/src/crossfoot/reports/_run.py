@@ -146,7 +146,9 @@ def describe_differences(sides: Mapping[str, Mapping[str, Any]]) -> list[str]:
     lines = []
     for key in dict.fromkeys(key for settings in sides.values() for key in settings):
         values = {side: shown(settings.get(key)) for side, settings in sides.items()}
-        if len(set(values.values())) > 1:
+        # Another model has another digest, of course.
+        is_implied = key == "digest" and len({s.get("model") for s in sides.values()}) > 1
+        if len(set(values.values())) > 1 and not is_implied:
             parts = (
                 value if value == side else f"{value} ({side})" for side, value in values.items()
             )

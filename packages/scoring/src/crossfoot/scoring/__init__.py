@@ -4,6 +4,7 @@ from ._advice import Action, Advice, Contest, repair
 from ._field_totals import Metrics, ValueMetrics, total_metrics
 from ._fields import CaseScore, score_case
 from ._invoices import InvoiceField, InvoiceGrade, InvoiceValue, comparable, score_invoice_field
+from ._matching import best_pairs
 from ._order import sampling_order
 from ._products import PRODUCT_SCALE, Grade, ProductGrade, ProductReference, page_of
 from ._standings import ArmStanding, Standings
@@ -33,6 +34,7 @@ __all__ = [
     "Trial",
     "ValueMetrics",
     "Verdict",
+    "best_pairs",
     "comparable",
     "judge",
     "page_of",

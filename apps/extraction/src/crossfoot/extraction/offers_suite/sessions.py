@@ -30,7 +30,10 @@ def offers_session(
     if flags.resume and _is_recording(Path(flags.resume)):
         return new_session("offers", flags, job, record=Path(flags.resume))
     if continued := continued_session("offers", flags, OffersJob, own, labels=_LABELS):
-        return continued
+        assert isinstance(continued.job, OffersJob)
+        return (
+            evolve(continued, job=evolve(continued.job, queries=None)) if job.dataset else continued
+        )
     named = settings.database_url, settings.baseline, settings.candidate, flags.baseline
     if not (any(named) or flags.candidates or record or own.keys() & _MODELS_AND_DATA):
         job = evolve(job, dataset=str(EXAMPLE / "dataset.jsonl"), fields=PHONES, take_all=True)

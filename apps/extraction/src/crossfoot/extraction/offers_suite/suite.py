@@ -16,10 +16,12 @@ from crossfoot.core import (
     ReviewedExcerpt,
     digest,
     fold_text,
+    structure,
 )
 from crossfoot.offers import Example, Extraction, Field, OfferExtractor, OfferOptions
 from crossfoot.reports import Report, Run
 from crossfoot.runner import (
+    PLAN_FILE,
     THE_CODE,
     ArmModel,
     Case,
@@ -164,6 +166,9 @@ class OffersSuite(Suite[str, Items, Extraction, CaseScore]):
     def provenance(self) -> dict[str, str]:
         return {THE_CODE: code_digest(offers), "the teaching rows": self._teaching_digest}
 
+    def kept_inputs(self) -> tuple[Field, ...]:
+        return () if self._declared else self.fields
+
     def report(self, run: Run, results: Results[str, Items, Extraction, CaseScore]) -> Report:
         assert run.lineup is not None
         tested = run.lineup.tested
@@ -191,10 +196,15 @@ class OffersSuite(Suite[str, Items, Extraction, CaseScore]):
     @cached_property
     def fields(self) -> tuple[Field, ...]:
         """What is scored, and extracted by each arm whose profile names no fields of its own."""
+        if self._declared:
+            return self._declared
+        if earlier := self._session.earlier:
+            # New labels must not change what the arms were asked.
+            return structure(earlier.plan.inputs, tuple[Field, ...], PLAN_FILE)
         rows = self._reviews.teaching or self._reviews.holdouts
-        if self._declared or not rows:
-            return self._declared or offers.phone_fields()
-        return offers.infer_fields(rows, typed=self._reviews.typed)
+        return (
+            offers.infer_fields(rows, typed=self._reviews.typed) if rows else offers.phone_fields()
+        )
 
     @cached_property
     def _declared(self) -> tuple[Field, ...] | None:
