@@ -169,6 +169,19 @@ def test_a_second_look_that_does_not_add_up_is_dropped():
     assert (invoice.total_minor.value, invoice.review) == (7200, True)
 
 
+@pytest.mark.parametrize(
+    "sums",
+    [
+        "Subtotal  £10.00\nVAT 20%  £2.01\nTotal  £12.00",
+        "Subtotal  £10.00\nVAT 20%  £2.00\nTotal  £12.01",
+        "Subtotal  £10.00\nVAT 20%  £2.00\nTotal  £12.00\nTip  £3.00",
+    ],
+)
+def test_a_scan_must_add_up_to_the_cent_and_to_its_end(sums):
+    assert not read_invoice(HEAD + sums).review
+    assert read_invoice(scan(HEAD + sums)).review
+
+
 def test_a_clear_scan_gets_no_second_look():
     reread = FakeReread({})
 

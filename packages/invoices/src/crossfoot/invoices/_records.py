@@ -15,29 +15,6 @@ from ._data import data_table
 
 T = TypeVar("T", covariant=True)
 
-FIELDS = (
-    "vendor",
-    "invoice_number",
-    "issue_date",
-    "currency",
-    "total_minor",
-    "net_minor",
-    "vat_minor",
-    "vat_rate_bps",
-)
-_OTHER_SPELLINGS = {"number": "invoice_number", "date": "issue_date", "vat_amount": "vat_minor"}
-
-
-def fields_named(names: str | Iterable[str]) -> tuple[str, ...]:
-    """The fields that a person means by "vat_rate, invoice-number" or a list of such names."""
-    typed = names if isinstance(names, str) else ",".join(names)
-    spellings = {re.sub("_minor|_bps", "", name): name for name in FIELDS}
-    spellings |= {name: name for name in FIELDS} | _OTHER_SPELLINGS
-    wanted = [re.sub(r"[\s-]+", "_", name.strip().lower()) for name in typed.split(",")]
-    if unknown := [name for name in wanted if name and name not in spellings]:
-        raise InputError(f"'{unknown[0][:60]}' is not a field; use any of {', '.join(FIELDS)}")
-    return tuple(dict.fromkeys(spellings[name] for name in wanted if name))
-
 
 class Reason(StrEnum):
     """Why a person must look at a document."""
@@ -86,8 +63,34 @@ def _explanations() -> dict[str, str]:
     return data_table("reasons")
 
 
+FIELD_REASONS = {
+    "vendor": (Reason.MISSING_VENDOR, Reason.UNCERTAIN_VENDOR),
+    "invoice_number": (Reason.MISSING_INVOICE_NUMBER, Reason.MISSING_INVOICE_NUMBER),
+    "issue_date": (Reason.MISSING_ISSUE_DATE, Reason.UNCERTAIN_ISSUE_DATE),
+    "currency": (Reason.MISSING_CURRENCY, Reason.UNCERTAIN_CURRENCY),
+    "total_minor": (Reason.MISSING_TOTAL, Reason.UNCERTAIN_TOTAL),
+    "net_minor": (Reason.MISSING_NET, Reason.UNCERTAIN_NET),
+    "vat_minor": (Reason.MISSING_VAT, Reason.UNCERTAIN_VAT_AMOUNT),
+    "vat_rate_bps": (Reason.MISSING_VAT_RATE, Reason.UNCERTAIN_VAT_RATE),
+}
+"""Each field of an `Invoice`, with its reasons for review: when it is missing, and in doubt."""
+FIELDS = tuple(FIELD_REASONS)
+_OTHER_SPELLINGS = {"number": "invoice_number", "date": "issue_date", "vat_amount": "vat_minor"}
+
+
+def fields_named(names: str | Iterable[str]) -> tuple[str, ...]:
+    """The fields that a person means by "vat_rate, invoice-number" or a list of such names."""
+    typed = names if isinstance(names, str) else ",".join(names)
+    spellings = {re.sub("_minor|_bps", "", name): name for name in FIELDS}
+    spellings |= {name: name for name in FIELDS} | _OTHER_SPELLINGS
+    wanted = [re.sub(r"[\s-]+", "_", name.strip().lower()) for name in typed.split(",")]
+    if unknown := [name for name in wanted if name and name not in spellings]:
+        raise InputError(f"'{unknown[0][:60]}' is not a field; use any of {', '.join(FIELDS)}")
+    return tuple(dict.fromkeys(spellings[name] for name in wanted if name))
+
+
 class Reader(StrEnum):
-    """Which witnesses are heard."""
+    """Which witnesses count."""
 
     BOTH = auto()
     RULES = auto()

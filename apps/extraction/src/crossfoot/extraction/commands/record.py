@@ -25,10 +25,8 @@ def command(
     env_file: EnvFile = None,
 ) -> None:
     """Store a real model's answer in a fixture. It never writes `expected`."""
-    from attrs import evolve
-
     from crossfoot.commandline.models import open_server, profile_from
-    from crossfoot.core import InputError, printable, unstructure
+    from crossfoot.core import InputError, Profile, printable, unstructure
     from crossfoot.documents import read_document
     from crossfoot.invoices import chat_request, clairic_request
     from crossfoot.runner import load_settings
@@ -41,10 +39,11 @@ def command(
     profile = profile_from(model, context_size=context_size)
     if model and not profile.model:
         raise InputError(f"{model}: this profile names no model, so there is no answer to record")
+    defaults = Profile(
+        model=profile.model, digest=profile.digest, options=profile.options
+    ).settings()
     asked_with = {
-        k: v
-        for k, v in evolve(profile, model=None, digest=None, options={}).settings().items()
-        if v is not False
+        key: value for key, value in profile.settings().items() if defaults.get(key) != value
     }
     settings = load_settings(os.environ, env_file=env_file)
     located = [locate(fixture) for fixture in fixtures]
@@ -53,10 +52,8 @@ def command(
             raise InputError(f"{path}: remove `recorded` first, or it is replayed instead")
     for source, path in located:
         document = read_document(source)
-        text, tie = (
-            document.text.text,
-            request_hash(document, clairic=clairic, prompt=profile.prompt),
-        )
+        text = document.text.text
+        tie = request_hash(document, clairic=clairic, prompt=profile.prompt)
         if not text:
             raise InputError(f"{source}: it has no text to ask about")
         if model:

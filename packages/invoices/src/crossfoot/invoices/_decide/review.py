@@ -4,21 +4,10 @@ from collections.abc import Collection, Iterator
 
 from attrs import evolve
 
-from .._records import Invoice, Reason, Source, Standing
+from .._records import FIELD_REASONS, Invoice, Reason, Source, Standing
 from .._totals.split import Split
 from .._totals.tax_table import rate_fits
 from .merge import merge
-
-_REASONS = {
-    "vendor": (Reason.MISSING_VENDOR, Reason.UNCERTAIN_VENDOR),
-    "invoice_number": (Reason.MISSING_INVOICE_NUMBER, Reason.MISSING_INVOICE_NUMBER),
-    "issue_date": (Reason.MISSING_ISSUE_DATE, Reason.UNCERTAIN_ISSUE_DATE),
-    "currency": (Reason.MISSING_CURRENCY, Reason.UNCERTAIN_CURRENCY),
-    "total_minor": (Reason.MISSING_TOTAL, Reason.UNCERTAIN_TOTAL),
-    "net_minor": (Reason.MISSING_NET, Reason.UNCERTAIN_NET),
-    "vat_minor": (Reason.MISSING_VAT, Reason.UNCERTAIN_VAT_AMOUNT),
-    "vat_rate_bps": (Reason.MISSING_VAT_RATE, Reason.UNCERTAIN_VAT_RATE),
-}
 
 
 def decide(rules: Invoice, split: Split, model: Invoice, require: Collection[str]) -> Invoice:
@@ -50,7 +39,7 @@ def _waived(invoice: Invoice, split: Split, require: Collection[str]) -> set[str
 
 
 def _of_fields(invoice: Invoice, waived: set[str]) -> Iterator[Reason]:
-    for name, (missing, uncertain) in _REASONS.items():
+    for name, (missing, uncertain) in FIELD_REASONS.items():
         finding = getattr(invoice, name)
         if name in waived or (finding and finding.settled):
             continue

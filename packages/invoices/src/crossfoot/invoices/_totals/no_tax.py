@@ -47,7 +47,9 @@ def split_without_tax(page: Page, sums: Sums, total: int) -> Split:
         return untaxed(net, "the page says that no tax is charged", adds_up=bool(reached))
     if any(not line.label.tags.isdisjoint((Tag.INCLUDING, Tag.CONTAINS)) for line in about_tax):
         return Split()
-    may_hide_tax = any(map(_may_be_about_tax, page.lines[sums.first_sum :]))
+    may_hide_tax = any(map(_may_be_about_tax, page.lines[sums.first_sum :])) or any(
+        rate in usual_rates(sums.where.seller) for rate in sums.rates
+    )
     seller = sums.where.seller if not reached and not may_hide_tax else ()
     if seller and all(region_of(country).has_no_sales_tax for country in seller):
         return untaxed(net, "the seller's country has no tax on sales")
@@ -55,7 +57,7 @@ def split_without_tax(page: Page, sums: Sums, total: int) -> Split:
         split = untaxed(net, "the subtotal leads to the total, with no tax", adds_up=True)
         return _assumed(split) if may_hide_tax else split
     items = next((gross for gross in grosses if gross in sums.running_sums), None)
-    if items is None:
+    if items is None or any(f.is_net_or_total and f.minor != items for f in starts):
         return Split()
     split = untaxed(evolve(net, value=items), "the items and the payment both make the total")
     is_paid = sums.where.is_till and total in sums.payments

@@ -39,6 +39,9 @@ def split_total(page: Page, sums: Sums, total: int) -> Split:
         and not is_likely_tax(total - best.vat.value, best.vat.value)
     ):
         return evolve(best, vat=best.vat.disputed("it is too large a share to be a tax"))
+    is_rounded = len(sums.roundings) > 1 or bool(sums.tables)
+    if best.vat and page.is_ocr and best.adds_up and not (best.is_exact or is_rounded):
+        return evolve(best, vat=best.vat.disputed("the sum is a cent or two off, as if misread"))
     return best
 
 
@@ -114,6 +117,7 @@ def _split(sums: Sums, gross: int, rows: Sequence[TaxRow], total: int) -> Split:
         figure.finding()
         for figure in sums.of(Role.NET, Role.SUBTOTAL, *((Role.TOTAL, Role.GRAND) if vat else ()))
         if abs(figure.minor - net) <= TOLERANCE
+        and not (figure.role in TOTALS and figure.minor == total)
     ]
     stated = min(printed, key=lambda finding: abs(finding.value - net), default=None)
     if stated and abs(stated.value - net) > TOLERANCE:

@@ -73,6 +73,8 @@ def find_total(page: Page, sums: Sums) -> tuple[Finding[int] | None, Split]:
         finding = finding.disputed("another total has no place in the sum")
     elif _payment_objects(sums, best):
         finding = finding.disputed("another sum was paid")
+    elif _lacks_its_end(page, sums, best):
+        finding = finding.disputed("a rounding or a tip follows it")
     return finding, best.split
 
 
@@ -162,23 +164,30 @@ def _standing(page: Page, sums: Sums, best: _Candidate) -> Standing:
     """A total needs two independent clues, or a clear label in text that no OCR has read."""
     split, labelled = best.split, best.labelled
     is_clear = any(figure.clear for figure in labelled)
-    is_summed = split.adds_up and (split.is_taxed or is_clear)
+    is_repeated = len({figure.line for figure in best.figures}) > 1
+    is_seconded = is_repeated or best.minor in sums.running_sums
+    # A sum that is a cent off may be a misread digit, which only another reading rules out.
+    is_close = split.is_exact or not (page.is_ocr and split.is_taxed) or best.is_paid or is_seconded
+    is_summed = split.adds_up and is_close and (split.is_taxed or is_clear)
     if not labelled:
         is_only = not any(figure.clear for figure in sums.of(*TOTALS))
         is_proven = is_summed and is_only and best.is_paid
         return Standing.CONFIRMED if is_proven else Standing.DOUBTFUL
     if is_summed or (split.adds_up and best.is_paid):
         return Standing.CONFIRMED
-    is_seconded = (
-        len({figure.line for figure in best.figures}) > 1
-        or _TAX_AGREES in best.clues
-        or best.minor in sums.running_sums
-    )
-    # One reading by OCR is never enough for a sum of money.
     is_trusted = (
         best.is_paid or _CARRIED in best.clues or (is_clear and (is_seconded or not page.is_ocr))
     )
     return Standing.GIVEN if is_trusted else Standing.DOUBTFUL
+
+
+def _lacks_its_end(page: Page, sums: Sums, best: _Candidate) -> bool:
+    """Whether a rounding or a tip follows the total on a scan, and the sum after it is lost."""
+    last = max((figure.line for figure in best.figures), default=0)
+    after = [
+        f for f in sums.of(Role.ROUNDING, Role.TIP) if f.clear and f.minor and f.line == last + 1
+    ]
+    return page.is_ocr and bool(after) and best.minor not in sums.payments
 
 
 def _payment_objects(sums: Sums, best: _Candidate) -> bool:
