@@ -67,6 +67,16 @@ def test_fixtures_in_subfolders_are_named_by_their_paths(folder):
     assert sorted(row["name"] for row in rows) == ["june/elm", "may/elm"]
 
 
+def test_a_mail_or_xml_beside_the_fixtures_is_left_alone(folder):
+    add(folder, "elm")
+    for name in ("elm.xml", "elm.eml", "junit.xml"):
+        (folder / name).write_text("<other/>")
+
+    result = invoices("--dir", folder, "--json")
+
+    assert (result.status, [row["name"] for row in result.json["rows"]]) == (0, ["elm"])
+
+
 def test_a_regression_exits_1_and_everything_is_printed(folder):
     add(folder, "a")
     add(folder, "b", {"expected": {"total_minor": [1, 2]}, "expect_review": True})

@@ -22,7 +22,7 @@ from crossfoot.core import (
     replace_file,
     structure,
 )
-from crossfoot.documents import Document
+from crossfoot.documents import DOCUMENT_SUFFIXES, Document
 from crossfoot.invoices import (
     FIELDS,
     Answer,
@@ -34,7 +34,7 @@ from crossfoot.invoices import (
     parse_reply,
 )
 
-from .files import DOCUMENT_SUFFIXES, files_in
+from .files import files_in
 
 FORMAT = 1
 _KEYS = (
@@ -46,6 +46,7 @@ _KEYS = (
     "clairic_request_sha256",
     "recorded",
 )
+_WRAPPERS = (".xml", ".eml", ".mhtml", ".mht")
 _MAX_BYTES = 16 * MIB
 
 
@@ -116,6 +117,7 @@ def load_fixtures(
     by_name: dict[str, list[Path]] = defaultdict(list)
     for path in files_in(folder, (*DOCUMENT_SUFFIXES, ".json")):
         by_name[path.relative_to(folder).with_suffix("").as_posix()].append(path)
+    by_name = {name: kept for name, paths in by_name.items() if (kept := _without_extras(paths))}
     if not by_name:
         raise InputError(f"{folder}: no fixtures; each is a document and a .json of the same name")
     fixtures, broken = [], []
@@ -142,6 +144,7 @@ def locate(path: Path) -> tuple[Path, Path]:
     paths = sorted(p for p in beside if p.stem == name and p.suffix.lower() in suffixes)
     if not paths:
         raise InputError(f"{path}: no such fixture")
+    paths = _without_extras(paths) or paths
     has_json = any(found.suffix.lower() == ".json" for found in paths)
     return _pair(paths if has_json else [*paths, path.with_name(f"{name}.json")])
 
@@ -158,6 +161,14 @@ def add_keys(path: Path, keys: dict[str, Any]) -> None:
     """Set some keys of a fixture's JSON, and keep all the others."""
     data = (read_keys(path) if path.exists() else {}) | keys
     replace_file(path, json.dumps(data, indent=2, ensure_ascii=False) + "\n")
+
+
+def _without_extras(paths: list[Path]) -> list[Path]:
+    """Without the mail or XML that lies beside a fixture's document, or XML that has no JSON."""
+    suffixes = {path.suffix.lower() for path in paths}
+    if suffixes - {".json", *_WRAPPERS}:
+        return [path for path in paths if path.suffix.lower() not in _WRAPPERS]
+    return [] if suffixes == {".xml"} else paths
 
 
 def _pair(paths: list[Path]) -> tuple[Path, Path]:
