@@ -98,6 +98,11 @@ def test_what_a_forwarder_added_is_left_out(subject, body):
     assert text_of(mail("", subject=subject, html=f"<pre>{body}")) == RECEIPT
 
 
+def test_an_invoice_keeps_its_own_headings_and_date():
+    for invoice in ("From: Sample Stall\nSubject: Plums\nTotal 5.00", "Date: 2026-04-23\nTotal 5"):
+        assert text_of(mail(f"{NOTE}{GMAIL}\n{invoice}", subject="Fwd: R")) == invoice
+
+
 def test_a_reply_keeps_what_stands_above_the_quoted_mail():
     assert text_of(mail(f"{RECEIPT}\n{OUTLOOK}Send it", subject="AW: R")).startswith(RECEIPT)
 

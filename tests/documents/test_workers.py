@@ -1,7 +1,6 @@
 """Untrusted files are decoded in workers that have limits, and that end with their parent."""
 
 import contextlib
-import os
 import signal
 import subprocess
 import sys
@@ -114,7 +113,7 @@ def test_workers_are_reused_and_replaced_when_they_die():
     assert workers() == first != []
     for worker in first:
         worker.kill()
-        os.waitid(os.P_PID, worker.pid, os.WEXITED | os.WNOWAIT)
+        worker.wait()
     assert read_document(PDF).text.rows
 
 
@@ -128,7 +127,6 @@ def test_a_python_that_does_not_start_is_no_fault_of_the_document(monkeypatch):
 
 
 FORKING = """
-import os
 from crossfoot.documents import read_document, text_pdf
 read_document(text_pdf(["before"]))
 child = os.fork()

@@ -1,57 +1,59 @@
 """Taking a forwarder's note and headers off a mail's body, lest they be read as the bill."""
 
 import re
-from itertools import takewhile
+import tomllib
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
 
 from attrs import evolve
 
 from crossfoot.core import DocumentText
 
-# As mail programs write them in English, German, French, Spanish, Portuguese, Italian, Dutch,
-# the Nordic languages, Polish, Czech and Indonesian.
-_SUBJECT = re.compile(r"(?i)\b(?:fwd?|wg|tr|rv|enc|i|doorst|vb|vs|vl|pd|trs) ?:")
-_ANNOUNCEMENT = re.compile(
-    r"(?i)forwarded message|weitergeleitete|transféré|réexpédié|reenviado|encaminhada|inoltrato"
-    r"|doorgestuurd|vidarebefordrat|videresendt|välitetty|przekazana|přeposlaná|diteruskan"
-)
-_FROM = re.compile(r"(?i)\*?(?:from|von|de|da|van|från|fra|lähettäjä|od|dari) ?:")
-_ABOUT = re.compile(
-    r"(?i)\*?(?:subject|betreff|objet|asunto|assunto|oggetto|onderwerp|ämne|emne|aihe|temat"
-    r"|předmět|subjek|perihal) ?:"
-)
-_OTHER_HEADER = re.compile(
-    r"(?i)\*?(?:(?P<to>to|an|à|pour|para|a|aan|till|til|do|komu|kepada)|(?P<copy>cc|kopie)"
-    r"|(?P<reply>reply-to|antwort an|répondre à)|(?P<importance>importance)|(?P<date>date|sent"
-    r"|datum|gesendet|envoyé|fecha|enviad[oa]|data|dato|inviato|verzonden|skickat|tanggal)) ?:"
-)
+_USUAL_HEADERS = 4
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+")
-_MOST_HEADERS = 8
 
 
 def without_forwarding(body: DocumentText, subject: str) -> DocumentText:
     """What follows the last block of forwarded headers. A reply's quoted headers are left."""
     lines = [_QUOTE_MARKS.sub("", row.text).strip() for row in body.rows]
-    if not (_SUBJECT.search(subject) or any(map(_ANNOUNCEMENT.search, lines))):
-        return body
-    subjects = (at for at in reversed(range(len(lines))) if _ABOUT.match(lines[at]))
-    blocks = (
-        at for at in subjects if any(map(_FROM.match, lines[max(at - _MOST_HEADERS, 0) : at]))
+    prefixes, words = re.findall(r"\b(\w{1,6}) ?:", subject.lower()), body.text.lower()
+    is_forwarded = any(prefix in prefixes for prefix in _words()["prefixes"]) or any(
+        announcement in words for announcement in _words()["announcements"]
     )
-    if (about := next(blocks, None)) is None:
+    blocks = list(_header_blocks(lines)) if is_forwarded else []
+    if not blocks:
         return body
-    start = about + 1
-    # The original's own "Date:" may follow at once, so a header that came earlier ends the block.
-    seen = set(takewhile(bool, map(_header, reversed(lines[:about]))))
-    while start < len(lines) and (header := _header(lines[start])) and header not in seen:
-        seen.add(header)
-        start += 1
-    end = len(lines)
-    if body.rows[about].text.startswith(">"):  # What is not quoted is the forwarder's signature.
+    # An invoice may itself print "From:" and "Subject:", but seldom with more, or with an address.
+    sure = [b for b in blocks if len(b) >= _USUAL_HEADERS or any("@" in lines[at] for at in b)]
+    block, end = sure[-1] if sure else blocks[0], len(lines)
+    if body.rows[block.start].text.startswith(">"):  # The rest is the forwarder's signature.
         end = max(at for at, row in enumerate(body.rows) if row.text.startswith(">")) + 1
-    return evolve(body, rows=DocumentText.from_plain("\n".join(lines[start:end])).rows)
+    return evolve(body, rows=DocumentText.from_plain("\n".join(lines[block.stop : end])).rows)
 
 
-def _header(line: str) -> str | None:
-    """Which of a mail's other headers a line is."""
-    found = _OTHER_HEADER.match(line)
-    return found.lastgroup if found else None
+def _header_blocks(lines: Sequence[str]) -> Iterator[range]:
+    """A header that comes again ends a block, since the original's own "Date:" may follow."""
+    start, seen = 0, set[str]()
+    for at, line in enumerate([*lines, ""]):
+        label, colon, _ = line.partition(":")
+        header = _headers().get(label.strip("* ").lower()) if colon else None
+        is_wrapped = header is None and "@" in line and "subject" not in seen
+        if header in seen or not (header or is_wrapped):
+            if seen >= {"from", "subject"}:
+                yield range(start, at)
+            seen = set()
+        if header:
+            start = start if seen else at
+            seen.add(header)
+
+
+@cache
+def _headers() -> dict[str, str]:
+    return {label: name for name, labels in _words()["headers"].items() for label in labels}
+
+
+@cache
+def _words() -> dict[str, Any]:
+    return tomllib.loads((files("crossfoot.documents") / "data/forwards.toml").read_text("utf-8"))

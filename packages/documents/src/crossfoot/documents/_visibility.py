@@ -62,10 +62,7 @@ def hidden_snippets(page: Any, words: Sequence[Word], stamps: Collection[int]) -
     } & unseen
     unseen -= faint - layers.unmarked(faint, _KEEN)
     # A heading may be drawn as a shape, under clear text. On a scan that goes for all the text.
-    if (
-        sum(len(snippet.text) for snippet in unseen)
-        < sum(len(snippet.text) for snippet in readable) / 2
-    ):
+    if _length(unseen) < _length(readable) / 2:
         unseen -= layers.over_shapes(unseen)
     return tiny | {
         snippet for snippet in unseen if _can_be_drawn(snippet, layers.objects.get(snippet.owner))
@@ -170,6 +167,10 @@ class _Canvas:
                 if lines > fewest_lines:
                     return True
         return False
+
+
+def _length(snippets: Iterable[Snippet]) -> int:
+    return sum(len(snippet.text) for snippet in snippets)
 
 
 def _layer_numbers(snippets: Sequence[Snippet]) -> dict[int, int]:

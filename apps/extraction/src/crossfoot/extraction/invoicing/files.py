@@ -42,7 +42,7 @@ def find_files(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
         if not path.is_dir():
             files.append(path)
             continue
-        found, before = list(walk(path)), len(files)
+        found, before = list(_walk(path)), len(files)
         stems = {one.with_suffix("") for one in found if one.suffix.lower() in DOCUMENT_SUFFIXES}
         for one in found:
             is_label = one.suffix == ".json" and one.with_suffix("") in stems and _is_fixture(one)
@@ -55,7 +55,7 @@ def find_files(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
 def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
     """The files with these suffixes in a folder and its subfolders, apart from hidden ones."""
     paths = []
-    for path in walk(folder):
+    for path in _walk(folder):
         if path.name.startswith("."):
             continue
         if path.is_dir():
@@ -65,7 +65,7 @@ def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
     return paths
 
 
-def walk(folder: Path) -> Iterator[Path]:
+def _walk(folder: Path) -> Iterator[Path]:
     """A folder's files by name, then each subfolder's, so that an original precedes its archive.
 
     A subfolder that is hidden or cannot be opened is given as itself. Links are followed once.
@@ -104,10 +104,8 @@ def map_documents(
     costs = [_seconds(path) for path in paths]
     fork = not scheduler and sys.platform == "linux" and threading.active_count() == 1
     results: Iterable[R] = map(work, jobs)
-    is_worth_sharing = sum(costs) - max(costs, default=0) >= (
-        _WORTH_FORKING if fork else _WORTH_SPAWNING
-    )
-    if not here and (scheduler or is_worth_sharing):
+    shareable = sum(costs) - max(costs, default=0)
+    if not here and (scheduler or shareable >= (_WORTH_FORKING if fork else _WORTH_SPAWNING)):
         batches = _batches(jobs, costs)
         # Forked workers inherit the labels and country names that the first batch loads.
         ready = _each(work, batches.pop(0)) if fork and costs[0] < _SCAN_SECONDS else []
