@@ -73,6 +73,12 @@ def test_what_stands_beside_a_name_is_no_part_of_it(head, name):
     assert vendor_in(f"{head}\n{ADDRESS}\n{BODY}") == (name, True)
 
 
+@pytest.mark.parametrize("heading", ["Seller:\n", "Sold by: ", "From\n"])
+@pytest.mark.parametrize("name", ["Elmstead\nJoinery Ltd", "Elm Gifts &\nToys", "Elm Tools\nLtd"])
+def test_a_name_under_a_heading_is_whole(heading, name):
+    assert vendor_in(f"{heading}{name}\n{ADDRESS}\n{BODY}") == (name.replace("\n", " "), True)
+
+
 def test_two_lines_in_large_type_are_one_name():
     lines = ["Northern Counties", "Gravel Extraction Ltd", ADDRESS, *BODY.splitlines()]
     heights = [0.03, 0.03] + [0.012] * len(lines)

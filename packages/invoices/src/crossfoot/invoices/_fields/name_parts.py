@@ -114,15 +114,15 @@ def _joins(page: Page, parts: list[Spot], second: Spot) -> bool:
     if page.lines[second.line].amounts:
         return False
     if first.line != second.line:
-        return _goes_on(left, right, page.languages) or _are_one_heading(page, first, second)
+        return goes_on(left, right, page.languages) or _are_one_heading(page, first, second)
     if page.is_ocr and not page.lines[first.line].is_far_from_next(first.column):
-        return not find_company(left) and may_be_name(
-            f"{left} {without_registration(right)}", page.languages
-        )
-    return _goes_on(left, right, page.languages)
+        both = f"{left} {without_registration(right)}"
+        return not find_company(left) and may_be_name(both, page.languages)
+    return goes_on(left, right, page.languages)
 
 
-def _goes_on(first: str, second: str, shown: Languages) -> bool:
+def goes_on(first: str, second: str, shown: Languages) -> bool:
+    """Whether two texts are one name, since one of them cannot be a name without the other."""
     is_open = _CUT_OFF.search(first[-40:]) or phrase("joiner", r"(?:^| )", "$").search(first[-9:])
     is_description = only_describes(first, shown)
     if not (is_open or is_description or _may_be_tail(second, shown)):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import chain, takewhile
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from .._layout.page import Line, Page, Spot
 from .._layout.parties import Parties
@@ -13,7 +13,14 @@ from .._text.companies import LONGEST_NAME, Company, find_company, name_key
 from .._text.labels import Tag
 from .._text.letterheads import POSTCODE, is_address
 from .._text.phrases import phrase
-from .name_parts import has_own_word, is_sentence, may_be_name, whole_name, without_registration
+from .name_parts import (
+    goes_on,
+    has_own_word,
+    is_sentence,
+    may_be_name,
+    whole_name,
+    without_registration,
+)
 
 _HEAD_LINES = 12
 _LONGEST_PREAMBLE = 40
@@ -116,9 +123,8 @@ def _imprints(page: Page) -> Iterator[Name]:
     """The names without a legal form at the foot of a letter, each with its street."""
     for line in takewhile(lambda last: not last.amounts, reversed(page.lines[-_FOOTER_LINES:])):
         spot = Spot(line.index, 0)
-        name, _, address = _LINE_SEPARATOR.sub(", ", page.cell(spot)[: 3 * LONGEST_NAME]).partition(
-            ","
-        )
+        text = _LINE_SEPARATOR.sub(", ", page.cell(spot)[: 3 * LONGEST_NAME])
+        name, _, address = text.partition(",")
         lower = page.below(spot)
         street = address or (page.cell(lower) if lower else "")
         is_street = any(map(str.isdigit, street)) and Tag.STREET in page.read_label(street).tags
@@ -135,39 +141,51 @@ def _introduced(text: str, spot: Spot, mention: Mention) -> Name:
 def _under_heading(page: Page, block: list[Spot]) -> Name | None:
     """The name in a block that is headed "Seller", "From" or "Pay to"."""
     heading = page.cell(block[0])
-    named = [spot for spot in block if page.label(spot).tags == {Tag.NAME}]
-    for spot in block[block.index(named[0]) :] if named else block[:3]:
-        printed = page.cell(spot)
-        company = find_company(printed)
-        text = company.name if company else printed.rpartition(":")[2].strip()
-        if spot == block[0] and not company and ":" not in printed:
-            text = "".join(printed.split(maxsplit=2)[2:])
-        if not (company or (page.read_label(text).unknown and may_be_name(text, page.languages))):
-            continue
-        parts = [spot]
-        lower = page.below(spot)
-        if not company and lower and (rest := find_company(page.cell(lower))) and not rest.before:
-            is_tail = named or spot == block[0] or lower in whole_name(page, spot)
-            text = f"{text} {rest.name}" if is_tail else rest.name
-            company, parts = rest, [spot, lower] if is_tail else [lower]
-        upper = page.above(spot)
-        # A form centres "Name:" beside a name of two lines.
-        if named and upper and upper not in block[:1] and not page.lines[upper.line].has_digits:
-            is_alone = len(page.lines[upper.line].row.cells) == 1 and spot.column > 0
-            text = f"{page.cell(upper)} {text}" if is_alone else text
-        has_address = any(is_address(page.cell(s), page.label(s)) for s in block[1:])
-        if phrase("clerk").match(heading) and not (company or named or has_address):
-            return None
-        if phrase("payee").search(heading):
-            mention = Mention.AS_PAYEE
-        elif not (company or named) and phrase("mail_from", "", r"\s*(?::|$)").match(heading):
-            mention = Mention.AS_SENDER
-        else:
-            mention = Mention.AS_SELLER
-        return Name(
-            text=text, parts=tuple(parts), mention=mention, company=company, block=tuple(block[1:])
-        )
-    return None
+    field = next((n for n, spot in enumerate(block) if page.label(spot).tags == {Tag.NAME}), None)
+    is_form = field is not None
+    spots = block[field:] if is_form else block[:3]
+    names = (_in_block(page, block, spot, is_form=is_form) for spot in spots)
+    if not (name := next(filter(None, names), None)):
+        return None
+    is_clear = name.company or is_form
+    has_address = any(is_address(page.cell(spot), page.label(spot)) for spot in block[1:])
+    if phrase("clerk").match(heading) and not (is_clear or has_address):
+        return None
+    if phrase("payee").search(heading):
+        mention = Mention.AS_PAYEE
+    elif not is_clear and phrase("mail_from", "", r"\s*(?::|$)").match(heading):
+        mention = Mention.AS_SENDER
+    else:
+        mention = Mention.AS_SELLER
+    return evolve(name, mention=mention, block=tuple(block[1:]))
+
+
+def _in_block(page: Page, block: list[Spot], spot: Spot, *, is_form: bool) -> Name | None:
+    """The name that starts in one cell of a headed block, perhaps after the heading itself."""
+    printed = page.cell(spot)
+    company = find_company(printed)
+    text = company.name if company else printed.rpartition(":")[2].strip()
+    if spot == block[0] and not company and ":" not in printed:
+        text = "".join(printed.split(maxsplit=2)[2:])
+    if not (company or (page.read_label(text).unknown and may_be_name(text, page.languages))):
+        return None
+    name = Name(text=text, parts=(spot,), company=company)
+    if not company and (lower := page.below(spot)):
+        rest = find_company(page.cell(lower))
+        rest = None if rest and rest.before else rest
+        if goes_on(text, page.cell(lower), page.languages) or (
+            rest and (is_form or spot == block[0])
+        ):
+            text = f"{text} {rest.name if rest else page.cell(lower)}"
+            name = Name(text=text, parts=(spot, lower), company=rest or find_company(text))
+        elif rest:  # A contact stands above the company.
+            name = Name(text=rest.name, parts=(lower,), company=rest)
+    # A form centres "Name:" beside a name of two lines.
+    upper = page.above(spot) if is_form and spot.column > 0 else None
+    above = page.lines[upper.line] if upper and upper != block[0] else None
+    if above and not above.has_digits and len(above.row.cells) == 1:
+        return evolve(name, text=f"{above.text} {name.text}")
+    return name
 
 
 def _spoken_of(page: Page, line: Line) -> Iterator[Name]:

@@ -163,11 +163,12 @@ def _disputes(
 
 
 def _may_be_first_half(upper: Name, name: Name) -> bool:
-    """Whether a company of one word stands right under a longer name."""
+    """Whether a company of one word stands right under a longer name in the same style."""
     if upper.company or not name.company or upper.spot.line + 1 != name.parts[0].line:
         return False
     stem = name.company.stem
-    return stem.isalpha() and " " in upper.text and not resembles(upper.text, stem)
+    is_same_style = upper.text.isupper() == stem.isupper() and not resembles(upper.text, stem)
+    return stem.isalpha() and " " in upper.text and is_same_style
 
 
 def _is_in_a_window(page: Page, candidate: WeighedName) -> bool:
