@@ -127,6 +127,7 @@ def test_a_python_that_does_not_start_is_no_fault_of_the_document(monkeypatch):
 
 
 FORKING = """
+import os
 from crossfoot.documents import read_document, text_pdf
 read_document(text_pdf(["before"]))
 child = os.fork()
