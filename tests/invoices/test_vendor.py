@@ -66,6 +66,7 @@ def test_a_name_is_whole_and_as_printed(head):
         ("J.K. BRIGHT\nE.L.M. MOTOR SDN BHD", "E.L.M. MOTOR SDN BHD"),
         ("ELMS\nElms Thai Restaurant", "Elms Thai Restaurant"),
         ("Thank you for shopping at Elmway!", "Elmway"),
+        ("Elmway Riverside\n(Elmway Shop 2)", "Elmway Riverside"),
         ("CUSTOMER COPY\nDINE IN\nElmway", "Elmway"),
     ],
 )
@@ -149,6 +150,12 @@ def test_a_letter_that_opens_with_its_addressee(foot):
 )
 def test_an_addressee_alone_is_not_approved(text):
     assert Reason.UNCERTAIN_VENDOR in read_invoice(text, answer=fake_chat("Oak Homes Ltd")).reasons
+
+
+def test_a_company_whose_name_is_inside_anothers_is_a_rival():
+    text = f"Oak Homes Supplies Ltd  Oak Homes Ltd\n{ADDRESS}  8 Weir Street, Leeds\n{BODY}"
+
+    assert not vendor_in(text)[1]
 
 
 def test_a_factor_who_is_to_be_paid_is_not_the_vendor():

@@ -282,7 +282,8 @@ def _plain_name(page: Page, parts: tuple[Spot, ...], printed: str) -> Name | Non
     text = without_registration(printed)
     label = page.read_label(text)
     is_person = (Tag.ATTENTION in label.tags and parts[0].line > 0) or _PERSON.match(text)
-    if (is_person and Tag.TRADE not in label.tags) or not _is_plain_name(page, text):
+    is_aside = printed.startswith("(") and printed.endswith(")")
+    if is_aside or (is_person and Tag.TRADE not in label.tags) or not _is_plain_name(page, text):
         return None
     if Tag.TRADE not in label.tags and "&" not in text and _follows_address(page, parts[0]):
         return None  # A town or a country.

@@ -9,7 +9,7 @@ from crossfoot.core import TextOrigin
 from .._layout.page import Page, Spot
 from .._layout.parties import Parties
 from .._records import Clue, Finding, Standing, score_of
-from .._text.companies import name_key, resembles, same_name
+from .._text.companies import name_key, resembles, same_name, stem_key
 from .._text.misprints import is_garbled, mended
 from .._text.phrases import phrase
 from .name_clues import (
@@ -66,7 +66,7 @@ def find_seller(page: Page, parties: Parties, *, is_till: bool) -> Seller | None
     has_letterhead = any(one.is_letterhead and not one.is_bare for one in candidates)
     sellers = (one for one in candidates if not (has_letterhead and _is_go_between(one)))
     winner = max(sellers, key=lambda candidate: score_of(candidate.clues))
-    own = [other for other in candidates if resembles(winner.name.text, other.name.text)]
+    own = [other for other in candidates if _is_same_seller(winner.name, other.name)]
     rivals = [other for other in candidates if other not in own]
     rivals = [other for other in rivals if _competes(other, winner, is_till=is_till)]
     name = _fullest(page, winner, own)
@@ -94,6 +94,13 @@ def find_seller(page: Page, parties: Parties, *, is_till: bool) -> Seller | None
         is_entity=name.company is not None or winner.name.mention is Mention.AS_SELLER,
         is_bare=all(candidate.is_bare for candidate in own),
     )
+
+
+def _is_same_seller(name: Name, other: Name) -> bool:
+    """A brand is part of its company's name. One company's name inside another's is chance."""
+    if name.company and other.company:
+        return stem_key(name.text) == stem_key(other.text)
+    return resembles(name.text, other.text)
 
 
 def _is_go_between(candidate: WeighedName) -> bool:

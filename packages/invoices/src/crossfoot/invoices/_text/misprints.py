@@ -18,7 +18,7 @@ _ONES_IN_WORD = re.compile(r"(?<=[a-z])(?:1+(?=[a-z])|(?<=[a-z]{3})11\b)")
 _ZERO_IN_WORD = re.compile(r"(?<=[A-Za-z])0(?=[A-Za-z])")
 _GARBLED = re.compile(
     r"[~^{}<>\\;?\ufffd]|[a-z][01]+[a-z]|[a-z]{3}11\b|[A-Z]{2}0[A-Z]|[.,]{2}\w"
-    r"|[A-Z]{2}[a-z]+[A-Z]|([A-Za-z])\1{3}|^[.,]|\"\""
+    r"|[A-Z]{2}[a-z]+[A-Z]|([A-Za-z])\1{3}|^[.,&]|\"\""
 )
 _NEARLY_THE_SAME = 0.88
 
