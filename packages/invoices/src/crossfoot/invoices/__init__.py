@@ -1,9 +1,8 @@
 """Read an invoice's header fields, and decide whether a person must review it."""
 
-from . import _items
 from ._books.duplicates import Duplicates
 from ._fields.known import ConfirmedDocument, KnownSellers, confirm
-from ._items import *  # noqa: F403
+from ._items import LineItem, Receipt, names_a_product, names_a_shop, read_receipt
 from ._model.answers import (
     Answer,
     ask_clairic,
@@ -14,7 +13,17 @@ from ._model.answers import (
     parse_reply,
 )
 from ._reader import InvoiceOptions, InvoiceReader, read_invoice, unreadable
-from ._records import FIELDS, Clue, Finding, Invoice, Reader, Reason, Source, Standing, fields_named
+from ._records import (
+    FIELDS,
+    Certainty,
+    Clue,
+    Finding,
+    Invoice,
+    Reader,
+    Reason,
+    Source,
+    fields_named,
+)
 from ._text.amounts import Amount, find_amounts
 from ._text.dates import PrintedDate, find_dates
 from ._text.money import decimals_of
@@ -24,6 +33,7 @@ __all__ = [
     "FIELDS",
     "Amount",
     "Answer",
+    "Certainty",
     "Clue",
     "ConfirmedDocument",
     "Duplicates",
@@ -32,11 +42,12 @@ __all__ = [
     "InvoiceOptions",
     "InvoiceReader",
     "KnownSellers",
+    "LineItem",
     "PrintedDate",
     "Reader",
     "Reason",
+    "Receipt",
     "Source",
-    "Standing",
     "ask_clairic",
     "ask_model",
     "chat_request",
@@ -47,9 +58,11 @@ __all__ = [
     "fields_named",
     "find_amounts",
     "find_dates",
+    "names_a_product",
+    "names_a_shop",
     "parse_clairic",
     "parse_reply",
     "read_invoice",
+    "read_receipt",
     "unreadable",
 ]
-__all__ += _items.__all__

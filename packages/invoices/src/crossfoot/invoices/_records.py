@@ -98,6 +98,8 @@ class Reader(StrEnum):
 
 
 class Source(StrEnum):
+    """Where a value came from."""
+
     DOCUMENT = auto()
     MODEL = auto()
     BOTH = auto()
@@ -113,7 +115,9 @@ class Source(StrEnum):
     """The XML of an electronic invoice."""
 
 
-class Standing(IntEnum):
+class Certainty(IntEnum):
+    """How sure a reading is. From `GIVEN` up it is settled."""
+
     DISPUTED = auto()
     """The page is ambiguous or contradicts itself, or the witnesses differ. No model settles it."""
     DOUBTFUL = auto()
@@ -137,9 +141,11 @@ def score_of(clues: Iterable[Clue]) -> float:
 
 @frozen(kw_only=True)
 class Finding(Generic[T]):
+    """One field's value, with where it came from and how sure it is."""
+
     value: T
     source: Source = Source.DOCUMENT
-    standing: Standing = Standing.GIVEN
+    certainty: Certainty = Certainty.GIVEN
     line: int | None = None
     """The printed row that it stands on, counted from 0."""
     text: str | None = field(default=None, eq=False)
@@ -149,11 +155,11 @@ class Finding(Generic[T]):
 
     @property
     def settled(self) -> bool:
-        return self.standing >= Standing.GIVEN
+        return self.certainty >= Certainty.GIVEN
 
     def disputed(self, why: str) -> Self:
         """The same reading, which only a person can settle."""
-        return evolve(self, standing=Standing.DISPUTED, clues=(*self.clues, Clue(why, -1)))
+        return evolve(self, certainty=Certainty.DISPUTED, clues=(*self.clues, Clue(why, -1)))
 
 
 @frozen(kw_only=True)

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from crossfoot.core import DocumentText
 
-from .._records import Finding, Invoice, Standing
+from .._records import Certainty, Finding, Invoice
 from .._text.companies import name_key, resembles
 
 
@@ -41,7 +41,7 @@ class _Bill:
     @classmethod
     def on(cls, page: Invoice) -> Self:
         vendor, number, date = (
-            str(found.value) if found and found.standing is not Standing.DOUBTFUL else None
+            str(found.value) if found and found.certainty is not Certainty.DOUBTFUL else None
             for found in (page.vendor, page.invoice_number, page.issue_date)
         )
         return cls(vendor=vendor, number=number, date=date, total=page.total_minor)

@@ -8,7 +8,7 @@ from attrs import define, evolve
 
 from crossfoot.core import DocumentText
 
-from .._records import FIELDS, Clue, Finding, Invoice, Reason, Source, Standing
+from .._records import FIELDS, Certainty, Clue, Finding, Invoice, Reason, Source
 from .._text.amounts import find_amounts
 from .._text.companies import name_key, same_name
 from .._text.dates import find_dates
@@ -43,7 +43,7 @@ def with_xml(
     page = _CrossCheck(text, stated)
     findings = {name: page.weigh(name, getattr(printed, name)) for name in FIELDS}
     reasons = {*printed.reasons} - _SUPERSEDED | {*stated.invoice.reasons}
-    if any(found and found.standing is Standing.DISPUTED for found in findings.values()):
+    if any(found and found.certainty is Certainty.DISPUTED for found in findings.values()):
         reasons.add(Reason.PRINT_DIFFERS_FROM_XML)
     weighed = evolve(printed, **findings, reasons=())  # type: ignore[arg-type]
     return _decided(weighed.with_reasons(*reasons), stated, require, buyer)
@@ -85,12 +85,12 @@ class _CrossCheck:
             return read
         if read and not is_printed and (read.settled or name != "vat_rate_bps"):
             clues = (*read.clues, Clue(f"the XML says {claim.value}", -1))
-            return evolve(read, standing=Standing.DISPUTED, clues=clues)
+            return evolve(read, certainty=Certainty.DISPUTED, clues=clues)
         if read and read.settled:
             clues = (Clue(f"the print reads as {read.value}", -1),)
-            return evolve(claim, standing=Standing.DISPUTED, clues=clues)
+            return evolve(claim, certainty=Certainty.DISPUTED, clues=clues)
         if not is_printed and name in _ALWAYS_PRINTED:
-            return evolve(claim, standing=Standing.DISPUTED, clues=(Clue("not printed", -1),))
+            return evolve(claim, certainty=Certainty.DISPUTED, clues=(Clue("not printed", -1),))
         return claim
 
     def _agrees(self, name: str, read: Any, claim: Any) -> bool:

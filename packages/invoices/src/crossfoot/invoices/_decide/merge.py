@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from attrs import evolve
 
-from .._records import Finding, Invoice, Source, Standing
+from .._records import Certainty, Finding, Invoice, Source
 from .._text.companies import same_name
 from .._totals.split import Split
 from .._totals.tax_table import TOLERANCE, is_likely_tax, rate_fits
@@ -24,7 +24,7 @@ def merge(rules: Invoice, split: Split, model: Invoice) -> tuple[Invoice, Split]
     )
     if not is_ruled:
         split = Split(mismatch=bool(total and net and vat and not _adds_up(total, net, vat)))
-    if net and vat and net.standing is Standing.CONFIRMED and is_likely_tax(net.value, vat.value):
+    if net and vat and net.certainty is Certainty.CONFIRMED and is_likely_tax(net.value, vat.value):
         split = evolve(split, adds_up=True)
     vendor, number = rules.vendor, rules.invoice_number
     if not (vendor and vendor.source is Source.KNOWN):
@@ -52,17 +52,17 @@ def _weigh(
 ) -> Finding[T] | None:
     if ruled is None or claimed is None:
         return claimed or ruled
-    if ruled.source is Source.ASSUMED and ruled.standing is Standing.DOUBTFUL:
+    if ruled.source is Source.ASSUMED and ruled.certainty is Certainty.DOUBTFUL:
         return claimed
     if same(ruled.value, claimed.value):
-        is_lifted = ruled.standing is Standing.DOUBTFUL and claimed.settled
+        is_lifted = ruled.certainty is Certainty.DOUBTFUL and claimed.settled
         return evolve(
-            ruled, source=Source.BOTH, standing=Standing.GIVEN if is_lifted else ruled.standing
+            ruled, source=Source.BOTH, certainty=Certainty.GIVEN if is_lifted else ruled.certainty
         )
-    if not claimed.settled or ruled.standing is Standing.CONFIRMED:
+    if not claimed.settled or ruled.certainty is Certainty.CONFIRMED:
         return ruled
     return evolve(
-        claimed if ruled.standing is Standing.DOUBTFUL else ruled, standing=Standing.DISPUTED
+        claimed if ruled.certainty is Certainty.DOUBTFUL else ruled, certainty=Certainty.DISPUTED
     )
 
 
@@ -77,7 +77,9 @@ def _amounts(rules: Invoice, split: Split, model: Invoice) -> list[Finding[int] 
         return weighed
     # The model may fill gaps and replace guesses, but not what the page clearly labels.
     options = [
-        [ruled] if ruled and ruled.standing is not Standing.DOUBTFUL else [_printed(ruled), claimed]
+        [ruled]
+        if ruled and ruled.certainty is not Certainty.DOUBTFUL
+        else [_printed(ruled), claimed]
         for ruled, claimed in pairs
     ]
     for total, net, vat in product(*options):
@@ -94,8 +96,8 @@ def _printed(finding: Finding[int] | None) -> Finding[int] | None:
 
 
 def _confirmed(finding: Finding[int]) -> Finding[int]:
-    is_disputed = finding.standing is Standing.DISPUTED
-    return finding if is_disputed else evolve(finding, standing=Standing.CONFIRMED)
+    is_disputed = finding.certainty is Certainty.DISPUTED
+    return finding if is_disputed else evolve(finding, certainty=Certainty.CONFIRMED)
 
 
 def _adds_up(total: Finding[int], net: Finding[int], vat: Finding[int]) -> bool:
@@ -109,11 +111,11 @@ def _rate(
     if ruled and ruled.source is Source.ASSUMED and vat and vat.source is not Source.ASSUMED:
         ruled = None
     if ruled and split.rate_holds:
-        return _weigh(evolve(ruled, standing=Standing.CONFIRMED), claimed)
+        return _weigh(evolve(ruled, certainty=Certainty.CONFIRMED), claimed)
     if vat and not vat.value and not ruled:
         return Finding(value=0, source=Source.ARITHMETIC)
     rate = _weigh(ruled, claimed)
     if not (rate and net and vat) or rate.source is Source.ASSUMED:
         return rate
     fits = rate_fits(net.value, vat.value, rate.value)
-    return evolve(rate, standing=Standing.CONFIRMED) if fits else rate
+    return evolve(rate, certainty=Certainty.CONFIRMED) if fits else rate

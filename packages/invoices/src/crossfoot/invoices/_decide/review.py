@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 from attrs import evolve
 
-from .._records import FIELD_REASONS, Invoice, Reason, Source, Standing
+from .._records import FIELD_REASONS, Certainty, Invoice, Reason, Source
 from .._totals.split import Split
 from .._totals.tax_table import rate_fits
 from .merge import merge
@@ -32,7 +32,7 @@ def _waived(invoice: Invoice, split: Split, require: Collection[str]) -> set[str
     adds_up = split.confirmed and vat and vat.source is not Source.ASSUMED
     optional = {
         "invoice_number": invoice.is_till_receipt,
-        "vat_rate_bps": adds_up and not (rate and rate.standing is Standing.DISPUTED),
+        "vat_rate_bps": adds_up and not (rate and rate.certainty is Certainty.DISPUTED),
     }
     waived = {name for name, holds in optional.items() if holds and name not in require}
     return waived | {"vat_rate_bps"} if split.several_rates else waived

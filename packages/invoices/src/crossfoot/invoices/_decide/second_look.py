@@ -6,7 +6,7 @@ from attrs import evolve
 
 from crossfoot.core import DocumentText, Reread, Row
 
-from .._records import Standing
+from .._records import Certainty
 from .._rules import Evidence
 from .._text.dates import find_dates
 from .._text.labels import Tag
@@ -44,7 +44,7 @@ def _with_date_checked(text: DocumentText, evidence: Evidence, reread: Reread) -
     others = (find_dates(other.text) for other in (reread(row) if _sureness(row) < _SURE else ()))
     if all(any(found.value in date.readings for date in dates) for dates in others if dates):
         return evidence
-    disputed = evolve(found, standing=Standing.DISPUTED)
+    disputed = evolve(found, certainty=Certainty.DISPUTED)
     return evolve(evidence, invoice=evolve(evidence.invoice, issue_date=disputed))
 
 

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from .._layout.page import Line, Page
 from .._layout.whereabouts import Whereabouts
-from .._records import Clue, Finding, Source, Standing
+from .._records import Certainty, Clue, Finding, Source
 from .._text.labels import Tag
 from .._text.money import (
     currencies_of,
@@ -198,7 +198,7 @@ def _by_country_alone(where: Whereabouts) -> Finding[str] | None:
     is_at_home = where.is_till or (where.is_domestic and where.charges_local_tax)
     if is_at_home and not where.is_only_hinted:
         return local
-    return evolve(local, standing=Standing.DOUBTFUL)
+    return evolve(local, certainty=Certainty.DOUBTFUL)
 
 
 def _local(where: Whereabouts) -> Finding[str] | None:

@@ -9,7 +9,7 @@ from attrs import frozen
 from .._layout.mail import covering_note
 from .._layout.page import Line, Page, Spot
 from .._layout.parties import Parties
-from .._records import Clue, Finding, Standing
+from .._records import Certainty, Clue, Finding
 from .._text.dates import PrintedDate, find_dates
 from .._text.labels import Label, Tag
 from .._text.phrases import phrase
@@ -120,7 +120,7 @@ def find_issue_date(
     found = Finding(
         value=reading.day,
         line=best.line.index,
-        standing=Standing.DOUBTFUL if against else Standing.GIVEN,
+        certainty=Certainty.DOUBTFUL if against else Certainty.GIVEN,
         clues=(Clue(_CLUES[top], int(top)), *[Clue(reading.why, 0)] * reading.is_sure, *against),
     )
     if not reading.is_sure:
@@ -214,7 +214,7 @@ def _rank_of(label: Label, words: str) -> DateRank:
     if Tag.DUE in tags:
         return DateRank.OTHER
     if not tags.isdisjoint((Tag.REFERENCE, Tag.PAID)) or (
-        Tag.PROVISIONAL in tags and not of_document
+        Tag.NOT_A_BILL in tags and not of_document
     ):
         return DateRank.SALE
     if label.unknown > 2:

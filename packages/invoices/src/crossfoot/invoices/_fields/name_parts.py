@@ -27,7 +27,7 @@ _HANDLE = re.compile(r"@\S")
 _PRICE_AT_END = re.compile(r"\d[.,]\d{2,3}$")
 _NOT_IN_A_NAME = frozenset(
     {Tag.INVOICE, Tag.RECEIPT, Tag.CREDIT, Tag.CONTACT, Tag.REGISTRATION, Tag.TAX_ID, Tag.GREETING}
-    | {Tag.PROVISIONAL}
+    | {Tag.NOT_A_BILL}
 )
 
 

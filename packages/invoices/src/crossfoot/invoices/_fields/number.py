@@ -7,7 +7,7 @@ from enum import IntEnum
 from attrs import frozen
 
 from .._layout.page import Line, Page, Spot
-from .._records import Clue, Finding, Standing
+from .._records import Certainty, Clue, Finding
 from .._text.dates import find_dates
 from .._text.labels import Label, Tag
 from .._text.phrases import phrase
@@ -92,7 +92,7 @@ def find_number(page: Page, *, is_receipt: bool, is_till: bool) -> Finding[str] 
     number = Finding(
         value=best.text,
         line=best.line,
-        standing=Standing.DOUBTFUL if against else Standing.GIVEN,
+        certainty=Certainty.DOUBTFUL if against else Certainty.GIVEN,
         clues=(Clue(_CLUES[top], int(top)), *against),
     )
     return number if best.is_whole else number.disputed("it may be cut short")

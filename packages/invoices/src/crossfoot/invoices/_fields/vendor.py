@@ -8,7 +8,7 @@ from crossfoot.core import TextOrigin
 
 from .._layout.page import Page, Spot
 from .._layout.parties import Parties
-from .._records import Clue, Finding, Standing, score_of
+from .._records import Certainty, Clue, Finding, score_of
 from .._text.companies import name_key, resembles, same_name, stem_key
 from .._text.misprints import is_garbled, mended
 from .._text.phrases import phrase
@@ -74,14 +74,16 @@ def find_seller(page: Page, parties: Parties, *, is_till: bool) -> Seller | None
     text = mended(name.text, is_blurred=is_blurred) if page.is_ocr else name.text
     disputes = list(_disputes(page, parties, winner, candidates, text != name.text))
     doubts = list(_doubts(winner, rivals))
-    standing = Standing.DISPUTED if disputes else Standing.DOUBTFUL if doubts else Standing.GIVEN
+    certainty = (
+        Certainty.DISPUTED if disputes else Certainty.DOUBTFUL if doubts else Certainty.GIVEN
+    )
     block = sorted({spot for candidate in own for spot in candidate.block})
     others = (other for other in candidates if other not in own and other.name.company)
     return Seller(
         name=Finding(
             value=text,
             line=name.spot.line,
-            standing=standing,
+            certainty=certainty,
             clues=(*winner.clues, *(Clue(doubt, -1) for doubt in disputes + doubts)),
         ),
         country=name.company.country if name.company and name.company.is_sure else None,

@@ -11,7 +11,7 @@ from crossfoot.core import DocumentText, Reread, Row
 
 from .._layout.page import Page, read_page
 from .._reader import MAX_ROWS, read_invoice
-from .._records import Standing
+from .._records import Certainty
 from .._text.labels import Tag
 from .._text.money import decimals_of
 from .._totals.figures import Role, find_figures, roles_of
@@ -102,7 +102,7 @@ def read_receipt(
         receipt,
         merchant=find_shop(page, invoice.vendor, [item.row for item in receipt.items]),
         purchase_date=day.value if day else None,
-        date_is_ambiguous=day is not None and day.standing is Standing.DISPUTED,
+        date_is_ambiguous=day is not None and day.certainty is Certainty.DISPUTED,
         currency=invoice.currency.value if invoice.currency else None,
     )
 

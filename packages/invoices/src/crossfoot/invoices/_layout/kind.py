@@ -11,7 +11,7 @@ from .parties import Parties
 
 _TITLE_LINES = 25
 _LONGEST_HEAD = 100
-_TITLES = frozenset({Tag.CREDIT, Tag.PROVISIONAL, Tag.RECEIPT, Tag.INVOICE})
+_TITLES = frozenset({Tag.CREDIT, Tag.NOT_A_BILL, Tag.RECEIPT, Tag.INVOICE})
 _BEFORE_A_TITLE = _TITLES | {Tag.PAID, Tag.CASH, Tag.FILLER, Tag.GREETING, Tag.VOID}
 _BILLS = (Tag.INVOICE, Tag.RECEIPT)
 _PAYMENTS = (Tag.DUE, Tag.PAID, Tag.CASH, Tag.CARD)
@@ -44,7 +44,7 @@ def find_kind(page: Page, *, is_till: bool) -> Kind:
     if any(Tag.CREDIT in title.tags and not _names_both(page, title.spot) for title in titles):
         return Kind.CREDIT_NOTE
     is_stamped = any(
-        not page.read_label(s).tags.isdisjoint((Tag.VOID, Tag.PROVISIONAL)) for s in page.stamps
+        not page.read_label(s).tags.isdisjoint((Tag.VOID, Tag.NOT_A_BILL)) for s in page.stamps
     )
     if is_stamped or _is_void(page, is_till) or _is_something_else(page, titles, is_till):
         return Kind.NOT_A_BILL
@@ -107,7 +107,7 @@ def _is_something_else(page: Page, titles: list[_Title], is_till: bool) -> bool:
     bills = [title for title in titles if not title.tags.isdisjoint(_BILLS)]
     is_titled = is_till or any(title.is_heading for title in bills)
     for line in _head(page):
-        if Tag.PROVISIONAL not in line.label.tags or Tag.INVOICE in line.label.phrases[0]:
+        if Tag.NOT_A_BILL not in line.label.tags or Tag.INVOICE in line.label.phrases[0]:
             continue
         first = Spot(line.index, 0)
         is_alone = len(line.row.cells) == 1 or len(line.label.phrases) == 1
@@ -116,7 +116,7 @@ def _is_something_else(page: Page, titles: list[_Title], is_till: bool) -> bool:
             return True
         for spot in () if is_titled else page.spots(line):
             label = page.label(spot)
-            if Tag.PROVISIONAL in label.tags and label.unknown <= _MOST_STRANGE_WORDS:
+            if Tag.NOT_A_BILL in label.tags and label.unknown <= _MOST_STRANGE_WORDS:
                 is_first = not bills or spot < bills[0].spot
                 if is_first or (_is_heading(page, spot) and not _has_value_beside(page, spot)):
                     return True

@@ -94,9 +94,17 @@ class Whereabouts:
         return lines[: _MOST_LINES // 2] + lines[_MOST_LINES // 2 :][-_MOST_LINES // 2 :]
 
     def _texts(self, lines: Iterable[Line]) -> list[str]:
+        """The lines without the buyer's cells, the prices, or a waiter who is called Jordan."""
         unpriced = (line for line in lines if not any(a.point for a in line.amounts))
+        unpriced = (line for line in unpriced if not _opens_with_staff(line))
         cells = ([s for s in self.page.spots(line) if s not in self.buyer] for line in unpriced)
         return ["  ".join(map(self.page.cell, spots)) for spots in cells]
 
     def _clues(self, texts: Iterable[str], elsewhere: Iterable[str] = ()) -> dict[str, list[Clue]]:
         return country_clues(texts, self.page.languages, elsewhere=elsewhere)
+
+
+def _opens_with_staff(line: Line) -> bool:
+    return (
+        Tag.TILL in line.label.tags and line.label.position(Tag.TILL) == 0 and not line.has_digits
+    )

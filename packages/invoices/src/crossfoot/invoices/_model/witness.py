@@ -9,7 +9,7 @@ from typing import TypeVar
 from .._fields.currency import read_mark
 from .._fields.issue_date import DateRank
 from .._fields.number import numbers_of_other_things
-from .._records import Finding, Invoice, Source, Standing
+from .._records import Certainty, Finding, Invoice, Source
 from .._rules import Evidence
 from .._text.amounts import find_amounts, find_rates, to_basis_points
 from .._text.dates import find_dates
@@ -40,8 +40,8 @@ def findings_of(answer: Answer, evidence: Evidence) -> Invoice:
             return None
         # That an amount is printed says little about which it is; only the arithmetic can tell.
         is_given = not needs_sum if claim.confident is None else claim.confident
-        standing = Standing.GIVEN if is_given else Standing.DOUBTFUL
-        return Finding(value=value, source=Source.MODEL, standing=standing)
+        certainty = Certainty.GIVEN if is_given else Certainty.DOUBTFUL
+        return Finding(value=value, source=Source.MODEL, certainty=certainty)
 
     currency = finding("currency", lambda value: _currency(str(value), evidence), _is_currency)
     printed = evidence.invoice.currency or currency

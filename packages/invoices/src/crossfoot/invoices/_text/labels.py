@@ -54,7 +54,7 @@ class Tag(StrEnum):
     """Says that the bill is in the buyer's favour."""
     CREDIT_MARK = auto()
     """Says so only beside the total: "cr"."""
-    PROVISIONAL = auto()
+    NOT_A_BILL = auto()
     """Another kind of document, which an invoice may cite: a quotation, a delivery note."""
     VOID = auto()
     """Says that this very document does not count: void, draft, pro forma."""

@@ -115,9 +115,9 @@ def usual_rates(countries: Iterable[str]) -> set[int]:
     return {to_basis_points(rate) for c in countries for rate in _listed(region_of(c).tax_rates)}
 
 
-def find_countries(details: Iterable[str], languages: Collection[str] = ("en",)) -> set[str]:
+def find_countries(details: Iterable[str]) -> set[str]:
     """The countries that a party's address and other details leave possible."""
-    return leading(country_clues(details, languages))
+    return leading(country_clues(details, ["en"]))
 
 
 def leading(clues: dict[str, list[Clue]]) -> set[str]:
@@ -184,10 +184,10 @@ def _place(words: list[str], names: dict[str, str], *, is_field: bool) -> tuple[
 def _codes_in(text: str, languages: Collection[str]) -> Iterator[tuple[str, Clue]]:
     index = _index()
     for pattern, country, clue in index.patterns:
-        is_heard = clue is not _POSTCODE or any(
+        applies = clue is not _POSTCODE or any(
             code in region_of(country).languages for code in languages
         )
-        if is_heard and pattern.search(text):
+        if applies and pattern.search(text):
             yield country, clue
     codes = [(_TAX_PREFIX, prefix) for prefix in _TAX_NUMBER.findall(text)]
     codes += [(_PHONE, f"1{code}") for code in _AREA_CODE.findall(text)]

@@ -5,7 +5,7 @@ import re
 from attrs import evolve
 
 from .._layout.page import Line, Page
-from .._records import Clue, Finding, Source, Standing
+from .._records import Certainty, Clue, Finding, Source
 from .._text.labels import Tag
 from .._text.places import region_of, usual_rates
 from .figures import Figure, Role, minor_of
@@ -113,7 +113,7 @@ def _from_difference(page: Page, sums: Sums, net: Figure, total: int) -> Split |
 
 
 def _assumed(split: Split) -> Split:
-    zero = Finding(value=0, source=Source.ASSUMED, standing=Standing.DOUBTFUL)
+    zero = Finding(value=0, source=Source.ASSUMED, certainty=Certainty.DOUBTFUL)
     net = evolve(zero, value=split.net.value) if split.net else None
     return Split(net=net, vat=zero, rate=zero, adds_up=split.adds_up)
 
@@ -137,7 +137,7 @@ def _from_rate_alone(total: int, rates: list[int], *, is_sure: bool) -> Split:
     worked_out = Finding(
         value=net,
         source=Source.ARITHMETIC,
-        standing=Standing.GIVEN if is_sure else Standing.DOUBTFUL,
+        certainty=Certainty.GIVEN if is_sure else Certainty.DOUBTFUL,
         clues=(Clue("the total includes tax at the printed rate", 1),),
     )
     return Split(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from .._layout.page import Page
-from .._records import Clue, Finding, Source, Standing
+from .._records import Certainty, Clue, Finding, Source
 from .._text.labels import Tag
 from .._text.places import region_of, usual_rates
 from .figures import Figure, Role
@@ -149,15 +149,15 @@ def _split(sums: Sums, gross: int, rows: Sequence[TaxRow], total: int) -> Split:
     if adds_up and not rate_holds:
         rate_holds = _is_partly_taxed(sums, parts, value)
     confirmed = adds_up or (rate_holds and not mismatch)
-    standing = Standing.CONFIRMED if adds_up else Standing.GIVEN
-    derived = Finding(value=net, source=Source.ARITHMETIC, standing=Standing.DOUBTFUL)
-    checks = {"net and tax come to the total": adds_up, "the tax fits its rate": rate_holds}
+    certainty = Certainty.CONFIRMED if adds_up else Certainty.GIVEN
+    derived = Finding(value=net, source=Source.ARITHMETIC, certainty=Certainty.DOUBTFUL)
+    checks = {"net and tax come to the total": adds_up, "the rate accounts for the tax": rate_holds}
     clues = tuple(Clue(name, 1) for name, holds in checks.items() if holds)
     return Split(
-        net=evolve(stated or derived, standing=standing, clues=clues)
+        net=evolve(stated or derived, certainty=certainty, clues=clues)
         if stated or confirmed
         else derived,
-        vat=Finding(value=vat, line=parts[0].line, standing=standing, clues=clues),
+        vat=Finding(value=vat, line=parts[0].line, certainty=certainty, clues=clues),
         rate=None
         if several or rate is None
         else Finding(value=rate, line=parts[0].line, clues=clues[adds_up:]),

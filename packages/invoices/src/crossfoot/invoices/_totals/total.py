@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from attrs import evolve, frozen
 
 from .._layout.page import Page
-from .._records import Clue, Finding, Source, Standing, score_of
+from .._records import Certainty, Clue, Finding, Source, score_of
 from .figures import Figure, Role
 from .split import Split
 from .sums import TOTALS, Sums
@@ -65,7 +65,7 @@ def find_total(page: Page, sums: Sums) -> tuple[Finding[int] | None, Split]:
     finding = Finding(
         value=best.minor,
         source=Source.DOCUMENT if shown else Source.ARITHMETIC,
-        standing=_standing(page, sums, best),
+        certainty=_certainty(page, sums, best),
         line=shown[-1].line if shown else None,
         clues=best.clues,
     )
@@ -84,7 +84,7 @@ def _only_amount(sums: Sums) -> Finding[int] | None:
         return None
     clues = (Clue("the only amount on the page", 0),)
     return Finding(
-        value=min(prices), source=Source.ASSUMED, standing=Standing.DOUBTFUL, clues=clues
+        value=min(prices), source=Source.ASSUMED, certainty=Certainty.DOUBTFUL, clues=clues
     )
 
 
@@ -160,7 +160,7 @@ def _with_split(page: Page, sums: Sums, candidate: _Candidate) -> _Candidate:
     return evolve(candidate, split=split, clues=candidate.clues + (_TAX_AGREES,) * agrees)
 
 
-def _standing(page: Page, sums: Sums, best: _Candidate) -> Standing:
+def _certainty(page: Page, sums: Sums, best: _Candidate) -> Certainty:
     """A total needs two independent clues, or a clear label in text that no OCR has read."""
     split, labelled = best.split, best.labelled
     is_clear = any(figure.clear for figure in labelled)
@@ -172,13 +172,13 @@ def _standing(page: Page, sums: Sums, best: _Candidate) -> Standing:
     if not labelled:
         is_only = not any(figure.clear for figure in sums.of(*TOTALS))
         is_proven = is_summed and is_only and best.is_paid
-        return Standing.CONFIRMED if is_proven else Standing.DOUBTFUL
+        return Certainty.CONFIRMED if is_proven else Certainty.DOUBTFUL
     if is_summed or (split.adds_up and best.is_paid):
-        return Standing.CONFIRMED
+        return Certainty.CONFIRMED
     is_trusted = (
         best.is_paid or _CARRIED in best.clues or (is_clear and (is_seconded or not page.is_ocr))
     )
-    return Standing.GIVEN if is_trusted else Standing.DOUBTFUL
+    return Certainty.GIVEN if is_trusted else Certainty.DOUBTFUL
 
 
 def _lacks_its_end(page: Page, sums: Sums, best: _Candidate) -> bool:
