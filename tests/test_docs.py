@@ -2,11 +2,13 @@ import asyncio
 import json
 import re
 import shutil
+from pathlib import Path
 
 import attrs
 import httpx
 import pytest
 
+from crossfoot.core import write_private
 from crossfoot.documents import text_pdf
 from crossfoot.runner import Settings
 from support import reference
@@ -32,7 +34,12 @@ def run_examples(page):
 def api(fake_ollama, monkeypatch):
     monkeypatch.setenv("DATABASE_URL", Shop(fake_ollama).database_url)
     monkeypatch.setenv("OLLAMA_HOST", fake_ollama.host)
-    monkeypatch.setenv("MODEL", "fake:1b")
+    for suite, keys in (
+        ("offers", 'model = "fake:1b"'),
+        ("receipts", 'model = "fake:1b"'),
+        ("invoices", ""),
+    ):
+        write_private(Path("deploy", suite, "profile.toml"), keys)
     shutil.move("in box", "inbox")
     example = run_examples(LIBRARY)
     with example["server"]:
@@ -51,7 +58,9 @@ def test_the_handlers_give_each_thread_its_own_answer(api, fake_ollama):
     async def requests(number):
         line = list(PRODUCTS)[number % len(PRODUCTS)]
         pdf = text_pdf(["Example Supplies Ltd", f"Total  EUR {number}.00"])
-        [offer] = (await api.post("/offers", json={"message": f"phone @ {number}k"})).json()
+        [offer] = (await api.post("/offers", json={"message": f"phone @ {number}k"})).json()[
+            "items"
+        ]
         invoice = (await api.post("/invoices/a.pdf", content=pdf)).json()
         found = (await api.get("/products", params={"receipt": "0.pdf", "item": line})).json()
         assert offer["values"] == {"price": number * 1000}

@@ -34,7 +34,7 @@ from .tables import report_on
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "invoices"
 RULES_ALONE, THIS_CHECKOUT = "rules alone", "this checkout"
-_ARMS = {Reader.BOTH: "rules and model", Reader.RULES: RULES_ALONE, Reader.MODEL: "model alone"}
+_ARMS = {Reader.BOTH: "rules with model", Reader.RULES: RULES_ALONE, Reader.MODEL: "model alone"}
 
 InvoiceCase = Case[Path, Fixture]
 

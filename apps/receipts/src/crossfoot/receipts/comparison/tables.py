@@ -187,7 +187,7 @@ def _outcomes(arms: _Arms, run: Run) -> Table:
     standings = run.standings.values()
     searches = (sum(len(found.searches) for found in _found(results)) for results in arms.values())
     rows += [
-        ("Mean score", *("-" if s.score is None else f"{s.score:.2f}" for s in standings)),
+        ("Mean score", *("-" if s.score is None else f"{s.score:.3f}" for s in standings)),
         ("Model calls", *(str(standing.usage.calls) for standing in standings)),
         ("Model time, less loading", *(charged_time(standing.usage) for standing in standings)),
         ("Searches", *map(str, searches)),
