@@ -1,6 +1,7 @@
 """One person's work on a queue: the answers given, and which of them can be undone."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from attrs import define, field, frozen
 
@@ -23,15 +24,27 @@ class Labelling:
     title: str
     form: LabelForm
     queue: FolderQueue | RunQueue
-    notes: Sequence[str]
-    """Where the answers are saved, or why they cannot be."""
+    saved_in: Sequence[Path]
+    """The files or folders that answers go to. The bundled examples have none."""
     command: str
     """The command that uses the answers."""
-    is_read_only: bool = False
     answers: list[SavedAnswer] = field(factory=list)
     is_stopped: bool = False
     """Whether the person asked to see the arms before there was a verdict."""
     _skipped: list[str] = field(factory=list)
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why no answer can be saved, which a person should hear before giving one."""
+        for path in self.saved_in:
+            if path.suffix.lower() == ".xlsx":
+                return f"A workbook cannot be changed here. Save {path} as CSV, and name that."
+        return None if self.saved_in else "This is the bundled example, so no answer is saved."
+
+    @property
+    def note(self) -> str:
+        places = " and ".join(map(str, self.saved_in))
+        return self.obstacle or f"Each answer is saved at once in {places}."
 
     @property
     def run_queue(self) -> RunQueue | None:
@@ -57,8 +70,8 @@ class Labelling:
         return digest([case, repr(self.form.stored(case))])
 
     def save(self, case: str, typed: Typed) -> None:
-        if self.is_read_only:
-            raise InputError(" ".join(self.notes))
+        if self.obstacle:
+            raise InputError(self.obstacle)
         self._require_unchanged(case, typed.get("revision"))
         undo = self.form.save(case, typed)
         self.answers.append(SavedAnswer(case=case, revision=self.revision(case), undo=undo))

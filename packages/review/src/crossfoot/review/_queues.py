@@ -3,10 +3,12 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import frozen
 
+from crossfoot.core import InputError
+from crossfoot.reports import REPORT_FILES
 from crossfoot.runner import PLAN_FILE, Evaluation, past_runs, suite_of
 from crossfoot.scoring import Action, Contest, Standings
 
@@ -15,14 +17,27 @@ from ._form import CANNOT_TELL
 _NEARLY = 0.99
 
 
-def named_run(name: str, output: Path, suites: Collection[str]) -> tuple[Path, str] | None:
-    """The folder and suite of the run that a path, an id or `latest` names, if it names one."""
+class NamedRun(NamedTuple):
+    path: Path
+    suite: str
+
+
+def named_run(name: str, output: Path, suites: Collection[str]) -> NamedRun | None:
+    """The run that a path, an id or `latest` names. None for any other path that exists."""
     path = Path(name)
-    places = [path, output / name, *[path.parent] * path.is_file()]
+    places = [path.parent if path.name in REPORT_FILES else path, output / name]
     runs: Iterable[tuple[Path, str | None]] = ((place, suite_of(place)) for place in places)
     if name == "latest":
         runs = (run for run in past_runs(output) if (run[0] / PLAN_FILE).exists())
-    return next(((place, suite) for place, suite in runs if suite and suite in suites), None)
+    for place, suite in runs:
+        if suite and suite in suites:
+            return NamedRun(place, suite)
+    if path.exists() and not suite_of(path):
+        return None
+    raise InputError(
+        f"There is no folder or {' or '.join(suites)} run '{name}', here or in {output}. "
+        "Name a folder of documents, or a run that was saved with --output."
+    )
 
 
 class FolderQueue:

@@ -77,7 +77,7 @@ class ReviewServer:
         """Say where the page is, open it if `stream` is a terminal, and go on until Ctrl-C."""
         labelling = self._labelling
         then = f"Afterwards, run: {labelling.command}"
-        _say(stream, f"Open {self.address}", *labelling.notes, then, "Ctrl-C ends the review.")
+        _say(stream, f"Open {self.address}", labelling.note, then, "Ctrl-C ends the review.")
         if stream.isatty():
             self._ticket = secrets.token_urlsafe(24)
             first = f"http://{self._hosts[0]}/?token={self._ticket}"
@@ -119,5 +119,7 @@ def _error_page(error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return Response(error.description, error.code, mimetype="text/plain")
     is_ours = not isinstance(error, CrossfootError | OSError)
-    text = "".join(traceback.format_exception(error)) if is_ours else f"{error}\nMend it, and reload."
+    text = (
+        "".join(traceback.format_exception(error)) if is_ours else f"{error}\nMend it, and reload."
+    )
     return Response(text.encode(errors="replace"), 500, mimetype="text/plain")

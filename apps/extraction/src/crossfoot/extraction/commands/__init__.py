@@ -7,6 +7,7 @@ MODULES = {
     "score": ".score",
     "invoices": ".invoices",
     "read": ".read",
+    "review": ".review",
     "record": ".record",
     "samples": ".samples",
     "doctor": ".doctor",

@@ -4,6 +4,7 @@ HELP = "Identify the products on receipts, and compare models at doing so."
 MODULES = {
     "purchases": ".purchases",
     "eval": ".evaluate",
+    "review": ".review",
     "ingest": ".ingest",
     "cases": ".cases",
     "identify": ".identify",

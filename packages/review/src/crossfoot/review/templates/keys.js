@@ -18,7 +18,7 @@ addEventListener("keydown", (event) => {
 });
 
 function controlFor(key, target) {
-  const keyed = (name) => document.querySelector(`[data-key="${CSS.escape(name)}"]`);
+  const keyed = (name) => document.querySelector(`[data-key~="${CSS.escape(name)}"]`);
   if (key === "Enter") {
     if (target.matches("a, button, summary")) return null;
     return target.closest(".line")?.querySelector("button") ?? keyed(key);

@@ -1,0 +1,1 @@
+"""The review page for receipt lines, of a run or of a folder."""
