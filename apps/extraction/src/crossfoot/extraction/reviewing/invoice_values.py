@@ -83,7 +83,7 @@ def _decision(reasons: tuple[str, ...], is_review: bool) -> str:
 
 
 def _scaled(text: str, decimals: int) -> list[int]:
-    """A point before no more digits than the unit has is a decimal point, as `shown_value` writes."""
+    """In whole minor units. A point is a decimal one if the unit has that many decimals."""
     numeral = text.replace("−", "-").strip("€$£¥₹% ")
     readings = [Decimal(str(reading)).scaleb(decimals) for reading in read_numeral(numeral)]
     whole = [int(reading) for reading in readings if reading == int(reading)]
