@@ -104,11 +104,17 @@ def tab(browser):
         with page.expect_navigation():
             page.keyboard.press(key)
 
+    def type_across(*texts):
+        for number, text in enumerate(texts):
+            if number:
+                page.keyboard.press("Tab")
+            page.keyboard.type(text)
+
     def fits_a_phone():
         page.set_viewport_size({"width": 360, "height": 740})
         return page.evaluate("document.documentElement.scrollWidth") <= 360
 
-    page.submit, page.fits_a_phone = submit, fits_a_phone
+    page.submit, page.type_across, page.fits_a_phone = submit, type_across, fits_a_phone
     yield page
     page.close()
     assert (faults, len(origins)) == ([], 1)

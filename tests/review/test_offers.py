@@ -117,9 +117,7 @@ def test_a_message_is_labelled_by_keyboard(run, review, tab):
     assert HOSTILE in tab.inner_text("pre")
     assert tab.locator("mark").all_inner_texts() == [f"acme{number}", f"{number}k", f"100{number}k"]
     assert "TEACHCANARY" in tab.text_content("details")
-    tab.keyboard.press(
-        tab.locator(".disputed label", has_text=f" {number}000").inner_text().split()[0]
-    )
+    tab.keyboard.press(re.search(rf"(\d) {number}000\b", tab.inner_text(".disputed"))[1])
     tab.submit("Enter")
     label = {"brand": f"acme{number}", "price": number * 1000, "colour": None}
     assert rows_in()[first] == unlabelled(number, HOSTILE) | {"items": [label]}
@@ -131,7 +129,7 @@ def test_a_message_is_labelled_by_keyboard(run, review, tab):
     second = tab.inner_text("h1")
     tab.submit("a")
     tab.keyboard.press("e")
-    tab.keyboard.type("1.5 lac\t?\t\tbolt\tlots")
+    tab.type_across("1.5 lac", "?", "", "bolt", "lots")
     tab.submit("Enter")
     assert tab.inner_text(".problem") == "Item 2: the value of 'price' is not a number"
     tab.fill("[name='item-2.1']", "7k")

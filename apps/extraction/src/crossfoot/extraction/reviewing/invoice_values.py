@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from crossfoot.core import InputError, read_numeral
+from crossfoot.core import InputError, read_number
 from crossfoot.invoices import decimals_of, find_dates
 from crossfoot.review import Mistake
 from crossfoot.scoring import InvoiceValue, score_invoice_field
@@ -84,7 +84,7 @@ def _decision(reasons: tuple[str, ...], is_review: bool) -> str:
 
 def _scaled(text: str, decimals: int) -> list[int]:
     """In whole minor units. A point is a decimal one if the unit has that many decimals."""
-    numeral = text.replace("−", "-").strip("€$£¥₹% ")
-    readings = [Decimal(str(reading)).scaleb(decimals) for reading in read_numeral(numeral)]
+    numeral = text.replace("−", "-").strip("% ")
+    readings = [Decimal(str(reading)).scaleb(decimals) for reading in read_number(numeral)]
     whole = [int(reading) for reading in readings if reading == int(reading)]
     return whole[:1] if len(numeral.rpartition(".")[2]) <= decimals else whole

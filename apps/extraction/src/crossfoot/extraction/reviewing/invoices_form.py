@@ -19,12 +19,7 @@ from .marking import Pieces, first_span, marked_pieces
 from .papers import Paper
 
 _PAGE_PIXELS = 1600
-_LASTING = {
-    Reason.CREDIT_OR_SIGN,
-    Reason.UNSUPPORTED_DOCUMENT,
-    Reason.SEVERAL_INVOICES,
-    Reason.PRINT_DIFFERS_FROM_XML,
-}
+_LASTING = {Reason.CREDIT_OR_SIGN, Reason.UNSUPPORTED_DOCUMENT, Reason.SEVERAL_INVOICES}
 """The reasons that no corrected field ends."""
 
 
