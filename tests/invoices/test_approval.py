@@ -69,6 +69,7 @@ def test_a_bill_may_speak_of_other_documents(words):
         "£120.00cr",
         "£120.00 (credit)",
         "CR £120.00",
+        "credit  £120.00",
         "<£120.00>",
         "—£120.00",
         "£120.00 in your favour",
@@ -178,8 +179,11 @@ def test_a_total_shows_its_line_and_why_it_won():
     ]
 
 
-def test_a_lone_price_is_only_a_guess_at_the_total():
-    invoice = read_invoice("Elm Ferries Ltd\n14 May 2026 09:10\nAdult single  £4.20")
+@pytest.mark.parametrize(
+    "prices", ["Adult single  £4.20", "Kokku  4,20\nSularaha  5,00\nPilet  4,20"]
+)
+def test_a_lone_or_repeated_price_is_only_a_guess_at_the_total(prices):
+    invoice = read_invoice(f"Elm Ferries Ltd\n14 May 2026 09:10\n{prices}")
 
     assert (invoice.total_minor.value, invoice.total_minor.source) == (420, Source.ASSUMED)
     assert Reason.MISSING_TOTAL in invoice.reasons

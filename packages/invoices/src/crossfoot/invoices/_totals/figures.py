@@ -289,6 +289,8 @@ def _under_headings(page: Page, line: Line, skip: frozenset[int]) -> Iterator[_L
         label = page.label(spot)
         if label.unknown or not roles_of(label) or not (lower := beside(spot)):
             continue
+        if "%" in page.cell(spot) and not find_rates(page.cell(spot)):
+            continue  # "VAT %" heads a column of rates.
         values = page.lines[lower.line]
         inside = [a for a in values.amounts[:24] if values.cell_at(a.start)[0] == lower.column]
         is_bare = not page.label(lower).unknown and page.label(lower).tags <= {Tag.FILLER}

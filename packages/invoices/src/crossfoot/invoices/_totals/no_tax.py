@@ -20,7 +20,7 @@ _EXPLAINS_A_RATE = (Tag.DISCOUNT, Tag.CHARGE, Tag.TIP, Tag.ASIDE)
 
 
 def split_without_tax(page: Page, sums: Sums, total: int) -> Split:
-    """A tax of 0 needs evidence too, since a line about tax may be illegible or in odd words."""
+    """The tax that a printed rate implies, or else none."""
     about_tax = [line for line in page.lines if Tag.TAX in line.label.tags]
     starts = sums.of(Role.SUBTOTAL, Role.NET)[-MOST_TRIED:]
     for start in reversed(starts):
@@ -30,9 +30,14 @@ def split_without_tax(page: Page, sums: Sums, total: int) -> Split:
     if any(rates):
         is_included = any(line.rates and Tag.INCLUDING in line.label.tags for line in about_tax)
         is_one_item = len(sums.items) < 2 and sums.printed <= {0, total}
-        return _from_rate_alone(
-            total, rates, is_sure=is_included and is_one_item and sums.where.is_till
-        )
+        is_sure = is_included and is_one_item and sums.where.is_till
+        return _from_rate_alone(total, rates, is_sure=is_sure)
+    return _zero_tax(page, sums, total, about_tax)
+
+
+def _zero_tax(page: Page, sums: Sums, total: int, about_tax: list[Line]) -> Split:
+    """A tax of 0 needs evidence too, since a line about tax may be illegible or in odd words."""
+    starts = sums.of(Role.SUBTOTAL, Role.NET)[-MOST_TRIED:]
     grosses = [total - tip - rounding for tip in sums.tips for rounding in sums.roundings]
     clear = [figure for figure in starts if figure.clear]
     earlier = [f for f in sums.of(Role.TOTAL)[-MOST_TRIED:] if f.clear and f.minor != total]
@@ -43,7 +48,8 @@ def split_without_tax(page: Page, sums: Sums, total: int) -> Split:
     value = min(reached or [total], key=lambda gross: all(f.minor != gross for f in starts))
     stated = next((figure.finding() for figure in starts if figure.minor == value), None)
     net = stated or Finding(value=value, source=Source.ARITHMETIC)
-    if rates == [0] or any(Tag.NO_TAX in line.label.tags for line in page.lines):
+    is_zero_rated = any(0 in line.rates for line in about_tax)
+    if is_zero_rated or any(Tag.NO_TAX in line.label.tags for line in page.lines):
         return untaxed(net, "the page says that no tax is charged", adds_up=bool(reached))
     if any(not line.label.tags.isdisjoint((Tag.INCLUDING, Tag.CONTAINS)) for line in about_tax):
         return Split()

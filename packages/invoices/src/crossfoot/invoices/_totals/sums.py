@@ -86,7 +86,8 @@ def find_sums(page: Page, currency: str | None, decimals: int, where: Whereabout
         *(figure.minor for figure in by_role[Role.CHARGE]),
     ]
     taxes = in_tables | {figure.line for figure in by_role[Role.VAT] if figure.clear}
-    items = [line for line in page.lines[:first_sum] if line.amounts and line.index not in taxes]
+    priced = (line for line in page.lines[:first_sum] if line.amounts and line.index not in taxes)
+    items = [line for line in priced if line.label.unknown or Tag.CARD not in line.label.tags]
     prices = [minor_of(line.amounts[-1], decimals) or 0 for line in reversed(items)]
     grosses = [f for f in by_role[Role.TOTAL] if Tag.GROSS in page.lines[f.line].label.tags]
     starts = [*by_role[Role.NET][-2:], *by_role[Role.SUBTOTAL][-2:], *grosses[-2:]]

@@ -7,9 +7,9 @@ from attrs import evolve
 from .._layout.page import Page
 from .._records import Certainty, Clue, Finding, Source
 from .._text.labels import Tag
-from .._text.places import region_of, usual_rates
 from .figures import Figure, Role
 from .no_tax import split_without_tax, untaxed
+from .rates import find_rate, is_partly_taxed
 from .split import Split
 from .sums import MOST_TRIED, TOTALS, Sums
 from .tax_table import TOLERANCE, TaxRow, is_likely_tax, rate_fits
@@ -31,18 +31,20 @@ def split_total(page: Page, sums: Sums, total: int) -> Split:
         for rounding in sums.roundings
     ]
     best, _ = max(splits, key=lambda pair: _merit(*pair))
-    if best.vat and _has_stray_tax(sums, best, total):
-        return evolve(best, vat=best.vat.disputed("another tax has no place in the sum"))
-    if (
-        best.vat
-        and not best.rate_holds
-        and not is_likely_tax(total - best.vat.value, best.vat.value)
-    ):
-        return evolve(best, vat=best.vat.disputed("it is too large a share to be a tax"))
-    is_rounded = len(sums.roundings) > 1 or bool(sums.tables)
-    if best.vat and page.is_ocr and best.adds_up and not (best.is_exact or is_rounded):
-        return evolve(best, vat=best.vat.disputed("the sum is a cent or two off, as if misread"))
+    if best.vat and (why := _doubt(page, sums, best, best.vat.value, total)):
+        return evolve(best, vat=best.vat.disputed(why))
     return best
+
+
+def _doubt(page: Page, sums: Sums, split: Split, vat: int, total: int) -> str | None:
+    if _has_stray_tax(sums, split, total):
+        return "another tax has no place in the sum"
+    if not split.rate_holds and not is_likely_tax(total - vat, vat):
+        return "it is too large a share to be a tax"
+    may_be_rounded = len(sums.roundings) > 1 or bool(sums.tables)
+    if page.is_ocr and split.adds_up and not (split.is_exact or may_be_rounded):
+        return "the sum is a cent or two off, as if misread"
+    return None
 
 
 def without_total(sums: Sums) -> Split:
@@ -143,11 +145,11 @@ def _split(sums: Sums, gross: int, rows: Sequence[TaxRow], total: int) -> Split:
     value = stated.value if stated else net
     rates = {row.rate for row in parts if row.rate is not None}
     several = len(rates) > 1 or (len(parts) > 1 and any(row.rate is None for row in parts))
-    rate, rate_holds = _rate(
+    rate, rate_holds = find_rate(
         sums, parts, [value, *(start for start in leading if abs(start) < abs(value))], vat
     )
     if adds_up and not rate_holds:
-        rate_holds = _is_partly_taxed(sums, parts, value)
+        rate_holds = is_partly_taxed(sums, parts, value)
     confirmed = adds_up or (rate_holds and not mismatch)
     certainty = Certainty.CONFIRMED if adds_up else Certainty.GIVEN
     derived = Finding(value=net, source=Source.ARITHMETIC, certainty=Certainty.DOUBTFUL)
@@ -168,64 +170,6 @@ def _split(sums: Sums, gross: int, rows: Sequence[TaxRow], total: int) -> Split:
         rate_holds=rate_holds,
         mismatch=mismatch,
     )
-
-
-def _rate(
-    sums: Sums, parts: Sequence[TaxRow], nets: list[int], vat: int
-) -> tuple[int | None, bool]:
-    """The one rate, and whether the rates account for the tax."""
-    if not vat:
-        return 0, True
-    rates = [row.rate for row in parts if row.rate is not None]
-    if not any(rates):
-        fitting = (r for r in sums.rates if r and any(rate_fits(net, vat, r) for net in nets))
-        rate = next(fitting, None)
-        return rate, rate is not None or (
-            len(parts) == 1 and _fits_a_usual_rate(sums, nets[0], vat)
-        )
-    if len(set(rates)) == 1 and any(rate_fits(net, vat, rates[0]) for net in nets):
-        return rates[0], True
-    if len(parts) == 1 or len(rates) < len(parts):
-        return rates[0], False
-    if any(rate_fits(net, vat, sum(rates)) for net in nets):  # Two taxes on the same sum.
-        return sum(rates), True
-    if all(row.base is not None for row in parts):
-        return rates[0], all(_row_holds(row) for row in parts)
-    # Without their bases, the taxes must at least imply no more than the net sum.
-    taxed = [(abs(row.tax), row.rate) for row in parts if row.rate]
-    implied = sum(tax * 10_000 / rate for tax, rate in taxed)
-    slack = sum(TOLERANCE * 10_000 / rate for _, rate in taxed) + implied / 1000
-    gap = abs(nets[0]) - implied
-    return rates[0], abs(gap) <= slack or (gap > 0 and 0 in (*rates, *sums.rates))
-
-
-def _fits_a_usual_rate(sums: Sums, net: int, vat: int) -> bool:
-    """Whether the tax is, to the minor unit, what one of the country's rates gives."""
-    rates = usual_rates(sums.where.seller)
-    return any(abs(vat * 10_000 - net * rate) <= 10_000 for rate in rates)
-
-
-def _is_partly_taxed(sums: Sums, parts: Sequence[TaxRow], net: int) -> bool:
-    """Whether a till's taxes are less than their rates give because some items are exempt."""
-    where = sums.where
-    if not where.is_till or len(sums.items) < 2:
-        return False
-    if not all(row.rate and 0 <= row.tax * 10_000 < net * row.rate for row in parts):
-        return False
-    goods = (line for line in sums.items if line.label.unknown or not line.label.names_a_sum)
-    flags = {"".join(filter(str.isalnum, line.text[line.amounts[-1].end :])) for line in goods}
-    return (
-        len(flags) > 1
-        or any(region_of(country).exempts_groceries for country in where.seller)
-        or all(
-            any(rate_fits(base, row.tax, row.rate or 0) for base in sums.printed) for row in parts
-        )
-    )
-
-
-def _row_holds(row: TaxRow) -> bool:
-    base, rate = row.base or 0, row.rate or 0
-    return rate_fits(base, row.tax, rate) or rate_fits(base - row.tax, row.tax, rate)
 
 
 def _has_stray_tax(sums: Sums, split: Split, total: int) -> bool:

@@ -1,13 +1,13 @@
 """Choosing the total: by its label, by the payment, and by the tax that it must contain."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from attrs import evolve, frozen
 
 from .._layout.page import Page
 from .._records import Certainty, Clue, Finding, Source, score_of
-from .figures import Figure, Role
+from .figures import Figure, Role, minor_of
 from .split import Split
 from .sums import TOTALS, Sums
 from .tax import split_total, without_total
@@ -56,7 +56,7 @@ class _Candidate:
 def find_total(page: Page, sums: Sums) -> tuple[Finding[int] | None, Split]:
     candidates = sorted(_candidates(sums), key=lambda c: c.rank[:2], reverse=True)[:_MOST_TRIED]
     if not candidates:
-        return _only_amount(sums), without_total(sums)
+        return _guess(page, sums), without_total(sums)
     best = _with_split(page, sums, candidates[0])
     for candidate in candidates[1:]:
         if score_of(candidate.clues) + _TAX_AGREES.weight >= score_of(best.clues):
@@ -78,13 +78,16 @@ def find_total(page: Page, sums: Sums) -> tuple[Finding[int] | None, Split]:
     return finding, best.split
 
 
-def _only_amount(sums: Sums) -> Finding[int] | None:
-    """The best guess where nothing is labelled as a total, as on a ticket with one price."""
-    if len(prices := sums.printed - {0}) != 1:
+def _guess(page: Page, sums: Sums) -> Finding[int] | None:
+    """Where no label is known, a total is often printed twice, or is a ticket's only price."""
+    lines = ({minor_of(a, sums.decimals) or 0 for a in line.amounts} for line in page.lines)
+    counts = Counter(minor for printed in lines for minor in printed if minor)
+    likely = [minor for minor, count in counts.items() if count > 1 or len(counts) == 1]
+    if not likely:
         return None
-    clues = (Clue("the only amount on the page", 0),)
+    clues = (Clue("the only amount, or the largest that is printed twice", 0),)
     return Finding(
-        value=min(prices), source=Source.ASSUMED, certainty=Certainty.DOUBTFUL, clues=clues
+        value=max(likely), source=Source.ASSUMED, certainty=Certainty.DOUBTFUL, clues=clues
     )
 
 
