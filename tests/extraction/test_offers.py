@@ -270,4 +270,13 @@ def test_a_real_answer_that_never_ends_stays_in_the_denominators():
     result = run_cli("extraction", "offers", *arguments, "--json")
     assert (result.status, result.json["status"]) == (1, "completed_with_failures")
     baseline = result.json["arms"]["baseline"]
-    assert (baseline["failures"], baseline["cases"], round(baseline["f1"], 3)) == (1, 44, 0.550)
+    assert (baseline["failures"], baseline["cases"], round(baseline["f1"], 3)) == (1, 44, 0.809)
+
+
+def test_a_recording_of_format_1_replays_whole_with_its_long_list_and_its_forwarded_copy():
+    folder = ROOT / "tests" / "stored" / "offers-recording-format-1"
+    arguments = "--dataset", folder / "dataset.jsonl", "--fields", "phones", "--replay", folder
+    report = run_cli("extraction", "offers", *arguments, "--all", "--json").json
+    assert (report["status"], report["reused_calls"]) == ("completed", 6)
+    assert list(report["cases"][0]["examples"]) == ["t48", "t90"]
+    assert report["arms"]["assisted"]["expected_items"] == 16

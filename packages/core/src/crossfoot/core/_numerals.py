@@ -73,6 +73,7 @@ _TERM = re.compile(
     rf"(?P<spoken>{'|'.join(w for w in _FACTORS if len(w) > 2)})\b)"
     rf"|(?P<numeral>{_NUMERAL})(?=(?P<gap> ?)(?P<word>[^\W\d_]+)\b|)"
 )
+_MAYBE_SEVERAL = re.compile(r" |,\d{4}")
 _NEUTRAL = "|".join(sorted(CURRENCY_WORDS | MEASURE_WORDS | {"each"}))
 _BEFORE = re.compile(rf"[@×{CURRENCY_SIGNS} ]*(?:(?:{_NEUTRAL})[.:]? ?)?(?P<minus>-)?")
 _AFTER = re.compile(rf"(?: ?(?:{_NEUTRAL})\b){{0,2}}(?:/[-=]|[ .×{CURRENCY_SIGNS}])*")
@@ -120,7 +121,7 @@ def find_numbers(folded: str, units: Mapping[str, float] | None = None) -> Itera
         if held:
             yield held
         held = term
-        if re.search(r" |,\d{4}", term.numeral) or not term.readings:
+        if _MAYBE_SEVERAL.search(term.numeral) or not term.readings:
             *pieces, held = term, *_pieces(term, factors)
             yield from pieces
     if held:
@@ -177,6 +178,8 @@ def _pieces(whole: PrintedNumber, factors: Mapping[str, float]) -> Iterator[Prin
 def _readings(numeral: str, factor: float) -> tuple[int | float, ...]:
     if len(numeral) > _MAX_DIGITS:
         return ()
+    if numeral.isdecimal() and isinstance(factor, int):
+        return (int(numeral) * factor,)
     grouped, plain = _GROUPED.fullmatch(numeral), _PLAIN.fullmatch(numeral)
     readings = []
     if plain and not (grouped and grouped["mark"] == ","):

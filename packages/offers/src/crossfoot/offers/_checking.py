@@ -10,11 +10,12 @@ from ._conventions import Conventions, Opening
 from ._draft import Draft
 from ._fields import Field
 from ._placing import place_items
-from ._prices import LARGEST_IN_A_NAME, counts, is_quantity, price_fields
+from ._prices import LARGEST_IN_A_NAME, counts
 from ._records import Span
 from ._rows import Layout, Row, read_layout
 from ._values import read_printed, typed_value
-from ._wording import find_value, stated_values, tokens
+from ._vocabulary import tokens
+from ._wording import find_value, stated_values
 
 _LONGEST_SHOWN = 200
 _OWN_WORD = re.compile(r"[^\W\d_]{3}")
@@ -91,18 +92,21 @@ def _joined(drafts: Sequence[Draft]) -> list[Draft]:
 
 
 def _find_texts(draft: Draft, message: str, conventions: Conventions) -> None:
-    prices = {one.name for one in price_fields(list(conventions.fields.values()))}
-    amounts = {draft.values.get(name) for name in prices}
+    amounts = {draft.values.get(one.name) for one in conventions.prices}
     for name, value in draft.values.items():
         one = conventions.fields[name]
         if one.numeric or not (spans := find_value(draft.place.scope, one, value)):
             continue
         printed = message[spans[0].start : spans[0].end]
-        if name not in prices and not amounts.isdisjoint(read_number(printed)):
+        if (
+            not one.is_price
+            and not printed.isalpha()
+            and not amounts.isdisjoint(read_number(printed))
+        ):
             continue  # The item's price, given again as its colour.
         draft.spans[name] = spans[0]
         if isinstance(value, str) and conventions.approved and not one.values:
-            draft.values[name] = _respelled(value, printed, one, conventions.approved[name])
+            draft.values[name] = _respelled(value, printed, conventions.respellings[name])
 
 
 def _apply_opening(draft: Draft, opening: Opening, conventions: Conventions) -> None:
@@ -116,45 +120,35 @@ def _apply_opening(draft: Draft, opening: Opening, conventions: Conventions) -> 
     # `iPad Air` has a first word of its own.
     if _OWN_WORD.match(rest) and said[0] not in map(fold_text, words):
         return
-    spans = find_value(scope, conventions.fields[name], rest) if rest else []
-    is_implied = any(map(str.isdigit, rest)) and not any(
-        stated_values(wording, conventions.fields[other]) for wording in scope
-    )
-    if spans and (other in draft.spans or is_implied):
+    if other not in draft.spans:
+        stated = (stated_values(wording, conventions.fields[other]) for wording in scope)
+        if not any(map(str.isdigit, rest)) or any(stated):
+            return
+    if rest and (spans := find_value(scope, conventions.fields[name], rest)):
         draft.values[name] = f"{opening.word} {rest}"
         draft.spans.setdefault(other, draft.spans.setdefault(name, spans[0]))
 
 
-def _respelled(value: str, printed: str, one: Field, approved: Mapping[str, str]) -> str:
+def _respelled(value: str, printed: str, respellings: Mapping[str, str]) -> str:
     """`Motorola` for `moto`, and the approved capitals for `SAMSUNG`."""
-    known = {fold_text(meaning): meaning for meaning in one.spellings} | dict(approved)
-    if fold_text(value) in known:
-        return known[fold_text(value)]
-    word = fold_text(printed)
-    meanings = {
-        known[fold_text(meaning)]
-        for meaning, phrases in one.spellings.items()
-        if word in map(fold_text, phrases)
-    }
-    # Either the model copied the short form, or it guessed another word for it.
-    is_short_form = fold_text(value) == word or len(tokens(value)) == 1
-    return meanings.pop() if len(meanings) == 1 and is_short_form else value
+    # A single word may also be the model's guess at what a short form stands for.
+    guessed = respellings.get(fold_text(printed), value) if len(tokens(value)) == 1 else value
+    return respellings.get(fold_text(value), guessed)
 
 
 def _find_numbers(draft: Draft, conventions: Conventions) -> None:
     names = list(draft.spans.values())
-    has_counts = any(map(is_quantity, conventions.fields.values()))
     for name, value in draft.values.items():
         one = conventions.fields[name]
         if not one.numeric:
             continue
-        for span in _number_spans(draft, one, value, has_counts):
+        for span in _number_spans(draft, one, value, conventions.counts_items):
             in_a_name = any(text.holds(span) for text in names)
             if not in_a_name or abs(float(value)) > LARGEST_IN_A_NAME:
                 draft.spans[name] = span
                 break
     prices = [price for row in draft.place.rows for price in row.line.prices]
-    for one in price_fields(list(conventions.fields.values())) if prices else ():
+    for one in conventions.prices if prices else ():
         own = draft.spans.get(one.name)
         others = [span for name, span in draft.spans.items() if name != one.name]
         if own and own not in prices and any(span.holds(own) for span in others):
@@ -166,5 +160,5 @@ def _number_spans(draft: Draft, one: Field, value: FieldValue, has_counts: bool)
     for wording in draft.place.scope:
         spans = find_value([wording], one, value)
         counted = counts(wording) if has_counts and spans else {}
-        yield from (span for span in spans if span in counted and is_quantity(one))
+        yield from (span for span in spans if span in counted and one.is_quantity)
         yield from (span for span in spans if span not in counted)

@@ -9,11 +9,11 @@ from ._conventions import ApprovedItem, Conventions
 from ._draft import Draft
 from ._fields import Field
 from ._phrases import Phrases
-from ._prices import LARGEST_IN_A_NAME, counts, is_quantity, price_fields
+from ._prices import LARGEST_IN_A_NAME, counts
 from ._records import Span
 from ._rows import Line
-from ._vocabulary import vocabulary
-from ._wording import Wording, stated_values, tokens
+from ._vocabulary import tokens, vocabulary
+from ._wording import Wording, stated_values
 
 # Fewer approved items cannot show that a phrase always means the same.
 _FEWEST_ITEMS = 50
@@ -25,6 +25,7 @@ class Completion:
     def __init__(self, approved: Sequence[ApprovedItem], conventions: Conventions) -> None:
         self._conventions = conventions
         self._fields = list(conventions.fields.values())
+        self._free_texts = [one for one in self._fields if not (one.numeric or one.values)]
         self._is_taught = len(approved) >= _FEWEST_ITEMS
         self._phrases = Phrases(approved if self._is_taught else ())
         self._with_details = {n for item in approved for n in item.spans if self._details(item, n)}
@@ -58,7 +59,7 @@ class Completion:
             return
         wording, [span] = lines[0].wording, lines[0].prices
         taken = any(span.overlaps(other) for other in draft.spans.values())
-        for one in price_fields(self._fields)[:1]:
+        for one in self._conventions.prices[:1]:
             number = next(
                 n for n in wording.numbers_for(one) if wording.span_of(n.start, n.end) == span
             )
@@ -70,7 +71,8 @@ class Completion:
     def _from_own_words(self, draft: Draft, scope: Sequence[Wording]) -> None:
         for wording in scope:
             self._cut_off_details(draft, wording)
-            for found in self._phrases.find(wording):
+            has_gaps = any(self._lacks(draft, one.name) for one in self._free_texts)
+            for found in self._phrases.find(wording) if has_gaps else ():
                 one = self._conventions.fields[found.field]
                 others = {n: s for n, s in draft.spans.items() if s.overlaps(found.span)}
                 in_use = any(self._is_usual(draft.values[name], name) for name in others)
@@ -91,7 +93,7 @@ class Completion:
         if not self._lacks(draft, one.name) or one.name not in self._conventions.printed:
             return
         stated = stated_values(wording, one) if one.values and not one.numeric else {}
-        if is_quantity(one):
+        if one.is_quantity:
             stated = {count: span for span, count in counts(wording).items() if count % 1 == 0}
         for value, span in stated.items() if len(stated) == 1 else ():
             if not any(span.overlaps(other) for other in draft.spans.values()):

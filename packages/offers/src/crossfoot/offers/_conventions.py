@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import permutations
 
 from attrs import evolve, field, frozen
@@ -12,7 +13,8 @@ from ._fields import Field
 from ._placing import place_items
 from ._records import Span
 from ._rows import read_layout
-from ._wording import Wording, abbreviations, find_value, tokens
+from ._vocabulary import tokens
+from ._wording import Wording, abbreviations, find_value
 
 _FEWEST_TO_LEARN_FROM = 3
 _NEARLY_ALWAYS, _OFTEN_ENOUGH_TO_FLAG = 0.9, 0.8
@@ -56,6 +58,22 @@ class Conventions:
     approved: Mapping[str, Mapping[str, str]] = field(factory=dict)
     """For a text field, each approved value by its folded form."""
     openings: Sequence[Opening] = ()
+
+    @cached_property
+    def prices(self) -> list[Field]:
+        return [one for one in self.fields.values() if one.is_price]
+
+    @cached_property
+    def counts_items(self) -> bool:
+        return any(one.is_quantity for one in self.fields.values())
+
+    @cached_property
+    def respellings(self) -> dict[str, dict[str, str]]:
+        """For each field, the value that a folded word or value stands for, if only one does."""
+        return {
+            name: _respellings(one, self.approved.get(name, {}))
+            for name, one in self.fields.items()
+        }
 
 
 def declared_conventions(fields: Sequence[Field]) -> Conventions:
@@ -175,3 +193,12 @@ def _openings(items: Sequence[ApprovedItem]) -> list[Opening]:
                 field=name, word=word, other_field=other, other_value=value
             )
     return list(openings.values())
+
+
+def _respellings(one: Field, approved: Mapping[str, str]) -> dict[str, str]:
+    known = {fold_text(value): value for value in one.spellings} | dict(approved)
+    meanings: dict[str, set[str]] = defaultdict(set)
+    for value, phrases in one.spellings.items():
+        for phrase in phrases:
+            meanings[fold_text(phrase)].add(known[fold_text(value)])
+    return {word: min(values) for word, values in meanings.items() if len(values) == 1} | known

@@ -16,7 +16,8 @@ from ._parts import SHORT_ROWS, split_message
 from ._placing import place_items
 from ._rows import read_layout
 from ._teaching import TeachingRow, teaching_rows, wording_key
-from ._wording import Wording, tokens
+from ._vocabulary import tokens
+from ._wording import Wording
 
 DEFAULT_COUNT = 2
 DEFAULT_CHARACTERS = 4000
@@ -110,6 +111,8 @@ class ExampleBank:
         count = self._count if count is None else count
         if not isinstance(excerpt, str):
             raise InputError(f"A message must be text, not {type(excerpt).__name__}.")
+        if not count:
+            return ()
         unseen = [term for term in _terms(excerpt) if term in self._index]
         # Short examples stand by, since even an unrelated one shows the conventions.
         scores = dict.fromkeys(range(min(len(self.examples), 2 * count)), 0)

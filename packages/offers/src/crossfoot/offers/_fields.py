@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from crossfoot.core import (
     structure,
     unstructure,
 )
+
+from ._vocabulary import tokens, vocabulary
 
 MAX_FIELDS = 200
 _LARGEST_FACTOR = 1e15
@@ -47,13 +50,45 @@ class Field:
     printed: bool = False
     """Withhold an unsupported value, while there are too few approved rows to tell."""
 
-    @property
+    # These are cached, since each is asked for every value of every answer.
+
+    @cached_property
     def numeric(self) -> bool:
         return self.type in (FieldType.NUMBER, FieldType.INTEGER)
 
-    def spellings_of(self, value: FieldValue) -> list[str]:
-        key = str(value).casefold()
-        return [p for meant, ps in self.spellings.items() if meant.casefold() == key for p in ps]
+    @cached_property
+    def is_price(self) -> bool:
+        return not vocabulary().prices.isdisjoint(tokens(self.name))
+
+    @cached_property
+    def is_quantity(self) -> bool:
+        return self.numeric and self.name.casefold() in vocabulary().quantities
+
+    @cached_property
+    def spelled_words(self) -> dict[str, Sequence[str]]:
+        """The spellings that support each word of a spelled value, such as `pm` for `max`."""
+        return {
+            word: phrases for value, phrases in self.spellings.items() for word in tokens(value)
+        }
+
+    @cached_property
+    def known_values(self) -> list[tuple[FieldValue, str]]:
+        """Each allowed or spelled value, with the letters and digits of each way to state it."""
+        return [
+            (value, "".join(tokens(phrase)) if isinstance(phrase, str) else "")
+            for value in dict.fromkeys((*self.values, *self.spellings))
+            for phrase in (value, *self.spellings_of(value))
+        ]
+
+    @cached_property
+    def _folded_spellings(self) -> dict[str, list[str]]:
+        folded: dict[str, list[str]] = {}
+        for value, phrases in self.spellings.items():
+            folded.setdefault(value.casefold(), []).extend(phrases)
+        return folded
+
+    def spellings_of(self, value: FieldValue) -> Sequence[str]:
+        return self._folded_spellings.get(str(value).casefold(), ())
 
 
 @frozen(kw_only=True)
@@ -125,6 +160,7 @@ def check_fields(fields: Sequence[Field], where: str) -> None:
         seen.add(key)
 
 
+@lru_cache(maxsize=1024)
 def field_key(name: str) -> str:
     """What two spellings of one field's name share, such as `Model name` and `model_name`."""
     return "".join(letter for letter in fold_text(name) if letter not in " _-")

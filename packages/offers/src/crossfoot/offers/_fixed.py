@@ -11,7 +11,7 @@ from crossfoot.core import parse_json
 from ._conventions import ApprovedItem
 from ._examples import Example
 from ._fields import Field, FieldType
-from ._wording import tokens
+from ._vocabulary import tokens
 
 _TYPICAL_VALUES = 5
 _MOST_CANDIDATES = 500

@@ -8,7 +8,8 @@ from attrs import frozen
 
 from ._conventions import ApprovedItem
 from ._records import Span
-from ._wording import Wording, tokens
+from ._vocabulary import tokens
+from ._wording import Wording
 
 _LONGEST_PHRASE = 10
 _FEWEST_APPROVALS, _LOWEST_SHARE = 2, 0.7

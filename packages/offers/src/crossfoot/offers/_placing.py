@@ -9,10 +9,9 @@ from attrs import frozen
 from crossfoot.core import CURRENCY_WORDS, FieldValue
 
 from ._fields import Field
-from ._prices import price_fields
 from ._rows import Layout, Row
-from ._vocabulary import vocabulary
-from ._wording import Wording, tokens
+from ._vocabulary import tokens, vocabulary
+from ._wording import Wording
 
 Values = Mapping[str, FieldValue]
 
@@ -38,7 +37,7 @@ def place_items(
         near = [line for row in rows for line in (row.line, *layout.around(row))]
         scope = [line.wording for line in dict.fromkeys([*near, *layout.lines])]
         return [Place(rows=rows, scope=scope)] * len(items)
-    chosen = _best_rows(items, rows, {field.name for field in price_fields(fields)})
+    chosen = _best_rows(items, rows, {one.name for one in fields if one.is_price})
     taken = set(chosen.values())
     places = []
     for number in range(len(items)):

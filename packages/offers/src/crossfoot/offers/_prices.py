@@ -1,14 +1,14 @@
 """The numbers in a line that are printed as prices or counts are."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from crossfoot.core import CURRENCY_SIGNS, CURRENCY_WORDS, MEASURE_WORDS, PrintedNumber
 
 from ._fields import Field
 from ._records import Span
 from ._vocabulary import vocabulary
-from ._wording import Wording, tokens
+from ._wording import Wording
 
 LARGEST_IN_A_NAME = 50
 """A small number in a name is part of it, as in `iPhone 15`. A large one may be a size."""
@@ -18,6 +18,7 @@ _CURRENCY_BEFORE = re.compile(rf"(?:{_CURRENCY}|@)[ .:*_]*$")
 # In `128 aed 450` the currency belongs to the next number, but not in `450 aed 10 pcs`.
 _NEXT_AMOUNT = rf"[ .:]*\d(?!\d* ?(?:{'|'.join(sorted(MEASURE_WORDS - {'x'}))})\b)"
 _CURRENCY_AFTER = re.compile(rf"/[-=]| ?(?:{_CURRENCY})(?!{_NEXT_AMOUNT})")
+_ANY_MARK = re.compile(rf"{_CURRENCY}|@|/[-=]")
 _COUNT_BEFORE = re.compile(r"(?:(?<!\S)[x×]|\bqty[ .:]*)$")
 _WORD_BEFORE = re.compile(r"(#|[^\W\d_]+)[^\w#]*$")
 _SET_APART = re.compile(r"(?:[^\w /,.+(]| -|\.\.)[^\w]*$")
@@ -32,14 +33,6 @@ _LOOK_BEHIND = 24
 _YEARS = range(2010, 2040)
 _MEMORY_SIZES = (64, 128, 256, 512)
 _SMALLEST_AT_THE_END, _SMALLEST_BARE, _LARGEST_BARE = 50, 1000, 9_999_999
-
-
-def price_fields(fields: Sequence[Field]) -> list[Field]:
-    return [field for field in fields if vocabulary().prices.intersection(tokens(field.name))]
-
-
-def is_quantity(field: Field) -> bool:
-    return field.numeric and field.name.casefold() in vocabulary().quantities
 
 
 def counts(line: Wording) -> dict[Span, int | float]:
@@ -66,14 +59,13 @@ def amounts(line: Wording, field: Field | None = None) -> list[PrintedNumber]:
 
 def marked_prices(line: Wording, field: Field) -> list[Span]:
     """Numbers with a currency, a multiplier, grouped thousands or a word such as `rate`."""
-    marked = (number for number in _candidates(line, field) if _is_marked(number, line.folded))
-    return [line.span_of(number.start, number.end) for number in marked]
+    return [line.span_of(n.start, n.end) for n, is_marked in _candidates(line, field) if is_marked]
 
 
 def bare_price(line: Wording, field: Field, *, in_a_list: bool = False) -> list[Span]:
     """The last number that is large enough, or that ends the line as a price would."""
     has_details = len(amounts(line)) > 2
-    for number in reversed(list(_candidates(line, field))):
+    for number, _ in reversed(list(_candidates(line, field, bare=True))):
         value, text = number.readings[0], line.folded
         if (number.numeral.startswith("0") and value >= 1) or number.multiplier:
             continue
@@ -87,28 +79,29 @@ def bare_price(line: Wording, field: Field, *, in_a_list: bool = False) -> list[
     return []
 
 
-def _candidates(line: Wording, field: Field) -> Iterator[PrintedNumber]:
-    """The amounts that are not a count, a measure, a reference or part of a name."""
+def _candidates(
+    line: Wording, field: Field, *, bare: bool = False
+) -> Iterator[tuple[PrintedNumber, bool]]:
+    """The amounts that are no count, measure, reference or name, and whether each is marked."""
     text, words = line.folded, vocabulary()
+    has_marks = _ANY_MARK.search(text) or not words.prices.isdisjoint(line.words)
     for number in amounts(line, field):
+        is_plain = number.numeral.isdigit() and not number.multiplier
+        if is_plain and not (has_marks or bare):
+            continue
         before = _word_before(text, number)
         glued = text[number.start - 1 : number.start].isalpha() and before not in CURRENCY_WORDS
         suffix = text[number.end : number.end + 1].isalpha()
-        counted = number.word_after in MEASURE_WORDS | words.measures
-        if (
-            _has_currency(number, text)
-            or before in words.prices
-            or not (glued or suffix or counted or before in words.references)
-        ):
-            yield number
+        counted = number.word_after in MEASURE_WORDS or number.word_after in words.measures
+        is_free = not (glued or suffix or counted or before in words.references)
+        has_currency = _has_currency(number, text)
+        if is_free or has_currency or before in words.prices:
+            yield number, has_currency or _is_marked(number, named=before in words.prices)
 
 
-def _is_marked(number: PrintedNumber, text: str) -> bool:
-    if _has_currency(number, text):
-        return True
+def _is_marked(number: PrintedNumber, *, named: bool) -> bool:
     if number.multiplier:
         return number.multiplier != "m" and number.readings[0] >= _SMALLEST_BARE
-    named = _word_before(text, number) in vocabulary().prices
     grouped = not number.numeral.isdigit() and number.readings[-1] >= _SMALLEST_BARE
     return named or grouped or bool(_CENTS.search(number.numeral))
 

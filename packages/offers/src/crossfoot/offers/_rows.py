@@ -10,7 +10,7 @@ from attrs import define, field
 from crossfoot.core import FieldValue
 
 from ._fields import Field
-from ._prices import amounts, bare_price, marked_prices, price_fields
+from ._prices import amounts, bare_price, marked_prices
 from ._records import Span
 from ._wording import Wording, stated_values
 
@@ -80,9 +80,12 @@ class Layout:
 def read_layout(message: str, fields: Sequence[Field], *, every_line: bool = False) -> Layout:
     """`every_line` takes each plain line for a row, for a list whose rows show no numbers."""
     lines = list(_lines(message))
-    if prices := price_fields(fields):
+    if prices := [one for one in fields if one.is_price]:
         lines = [piece for line in _priced(lines, prices[0]) for piece in _offers_in(line)]
-    _mark_rows(lines, every_line)
+    if len(lines) == 1 and lines[0].prices:  # Most messages.
+        lines[0].is_row = True
+    else:
+        _mark_rows(lines, every_line)
     rows: list[Row] = []
     run: list[Line] = []
     headings: list[Line] = []
@@ -118,6 +121,8 @@ def _lines(message: str) -> Iterator[Line]:
 def _priced(lines: list[Line], price: Field) -> list[Line]:
     for line in lines:
         line.prices = marked_prices(line.wording, price) or bare_price(line.wording, price)
+    if len(lines) < _SHORTEST_BARE_LIST:
+        return lines
     # `Rice 450` is a price only among many such lines, since `Honor 200` may be a heading.
     bare = {
         line: prices
@@ -182,8 +187,8 @@ def _plain_lines(run: Sequence[Line]) -> int:
 
 def _governing(earlier: list[Line], run: Sequence[Line], fields: Sequence[Field]) -> list[Line]:
     """New headings end the last ones of their style, or on their subject, and all under those."""
-    if not run:
-        return earlier
+    if not (run and earlier):
+        return [*earlier, *run]
     keep = len(earlier)
     for line in reversed(run):
         alike = [n for n in range(keep) if earlier[n].style == line.style]

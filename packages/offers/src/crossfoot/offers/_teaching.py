@@ -21,7 +21,7 @@ from crossfoot.core import (
 
 from ._fields import Field
 from ._labels import conform_teaching
-from ._wording import tokens
+from ._vocabulary import tokens
 
 TeachingRow: TypeAlias = ReviewedExcerpt | Mapping[str, Any]
 """A plain row has an `excerpt` and `items`, and may have an `id` and a `version`."""

@@ -1,11 +1,14 @@
-"""The bundled words that tell prices and headings from other text."""
+"""What counts as a word, and the bundled words that mark prices, counts and headings."""
 
+import re
 from functools import cache
 from pathlib import Path
 
 from attrs import frozen
 
-from crossfoot.core import read_toml
+from crossfoot.core import fold_text, read_toml
+
+TOKEN = re.compile(r"[^\W\d_]+|\d+|\+")
 
 
 @frozen(kw_only=True)
@@ -22,3 +25,8 @@ class Vocabulary:
 def vocabulary() -> Vocabulary:
     lists = read_toml(Path(__file__).with_name("data") / "words.toml")
     return Vocabulary(**{name: frozenset(words.split()) for name, words in lists.items()})
+
+
+def tokens(text: str) -> list[str]:
+    """Runs of letters and of digits, so that `A55` and `a 55` agree."""
+    return TOKEN.findall(fold_text(text))

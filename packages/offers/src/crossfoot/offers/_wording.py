@@ -7,25 +7,18 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import combinations
 
-from attrs import evolve
-
 from crossfoot.core import FieldValue, PrintedNumber, find_numbers, fold_text
 
 from ._fields import Field
 from ._records import Span
+from ._vocabulary import TOKEN, tokens
 
-_TOKEN = re.compile(r"[^\W\d_]+|\d+|\+")
 _CLUSTER = re.compile(r"\s+|.[\u0300-\u036f]*")
 _INSIDE_A_WORD = re.compile(r"(?<=\w)(?:\w|['’]\w)|(?<=\w['’])\w|(?<=\d)[.,/]\d|(?<=\d[.,/])\d")
 _NEGATIONS = frozenset({"no", "non", "not", "without"})
 _SHORTEST_ABBREVIATION = 3
 _LONGEST_ABBREVIATED = 10
 _UNSPACED_SCRIPTS_START = "\u0e00"
-
-
-def tokens(text: str) -> list[str]:
-    """Runs of letters and of digits, so that `A55` and `a 55` agree."""
-    return _TOKEN.findall(fold_text(text))
 
 
 class Wording:
@@ -35,8 +28,9 @@ class Wording:
         self.text = text
         self.span = Span(start=start, end=start + len(text))
         self.folded, self._offsets = _folded(text)
-        self._found = list(_TOKEN.finditer(self.folded))
+        self._found = list(TOKEN.finditer(self.folded))
         self.words = [word[0] for word in self._found]
+        self.letters = "".join(self.words)
         self._positions: dict[str, list[int]] = defaultdict(list)
         for position, word in enumerate(self.words):
             self._positions[word].append(position)
@@ -69,14 +63,15 @@ class Wording:
 
     def find_number(self, field: Field, value: float) -> Iterator[Span]:
         for number in self.numbers_for(field):
-            if number.multiplier == "m" and number.numeral == str(value):
-                number = evolve(number, readings=(value,))  # Metres, not millions.
-            if abs(value) in number.readings and (value >= 0 or "-" in self.folded):
+            is_metres = number.multiplier == "m" and number.numeral == str(value)
+            if (is_metres or abs(value) in number.readings) and (value >= 0 or "-" in self.folded):
                 yield self.span_of(number.start, number.end)
 
     def find_phrase(self, phrase: str, *, negated: bool = False) -> Iterator[Span]:
         """Each place with the phrase's letters and digits. `non pta` has a negated `pta`."""
         folded, wanted = _phrase(phrase)
+        if wanted.replace(" ", "") not in self.letters:
+            return
         if not wanted or wanted[0] >= _UNSPACED_SCRIPTS_START:
             if folded and not negated and (start := self.folded.find(folded)) >= 0:
                 yield self.span_of(start, start + len(folded))
@@ -118,7 +113,9 @@ def find_value(scope: Sequence[Wording], field: Field, value: FieldValue) -> lis
 
 def stated_values(wording: Wording, field: Field) -> dict[FieldValue, Span]:
     """The field's allowed or spelled values that a text states in so many words."""
-    known = dict.fromkeys((*field.values, *field.spellings))
+    known = dict.fromkeys(
+        value for value, letters in field.known_values if letters in wording.letters
+    )
     return {value: span for value in known for span in _stated(wording, field, value)}
 
 
@@ -145,9 +142,6 @@ def _contradicted(wording: Wording, field: Field, value: FieldValue) -> bool:
 def _word_by_word(scope: Sequence[Wording], field: Field, value: str) -> list[Span]:
     """One span over the value's words in the nearest stretch, if each word is somewhere."""
     words = tokens(value)
-    spelled = {
-        word: meaning for meaning in field.spellings for word in tokens(meaning) if word in words
-    }
     nearest: dict[int, list[Span]] = defaultdict(list)
     for word in words:
         for distance, wording in enumerate(scope):
@@ -158,7 +152,7 @@ def _word_by_word(scope: Sequence[Wording], field: Field, value: str) -> list[Sp
             places = (
                 (distance, span)
                 for distance, wording in enumerate(scope)
-                for phrase in field.spellings.get(spelled.get(word, ""), ())
+                for phrase in field.spelled_words.get(word, ())
                 for span in wording.find_phrase(phrase)
             )
             if not (place := next(places, None)):
@@ -192,7 +186,7 @@ def _phrase(phrase: str) -> tuple[str, str]:
     """A phrase folded, and its tokens joined as `find_phrase` joins those of a text."""
     folded = fold_text(phrase)
     apart = re.sub(r"(?<=\d)(?:[^\w+-]|_|-(?!\d))+(?=\d)", "\0", folded)
-    return folded, " ".join("".join(_TOKEN.findall(part)) for part in apart.split("\0"))
+    return folded, " ".join("".join(TOKEN.findall(part)) for part in apart.split("\0"))
 
 
 def _folded(text: str) -> tuple[str, list[tuple[int, int]]]:
