@@ -165,6 +165,10 @@ def _usual_orders(page: Page, customs: Customs) -> frozenset[DateOrder]:
 def _places(customs: Customs) -> Collection[str]:
     """The seller's countries, or else those of a national currency that the page prints."""
     currency, countries = customs.currency, customs.where.seller
+    if customs.where.is_only_hinted and not (
+        currency and currency.settled and currency.source is Source.SELLER_COUNTRY
+    ):
+        countries = set()  # Habits of print show a country only beside its currency's sign.
     if countries or not currency or currency.value in _WORLD_CURRENCIES:
         return countries
     is_printed = currency.settled and currency.source is Source.DOCUMENT

@@ -125,8 +125,20 @@ def find_issue_date(
     )
     if not reading.is_sure:
         return found.disputed(reading.why)
+    stamps = (found.printed for found in dates if found.rank >= DateRank.TIMED)
+    if is_till and not is_repeated and any(_is_a_digit_off(reading.day, s) for s in stamps):
+        return found.disputed("the till prints it again with one digit changed")
     is_broken = best.printed.is_broken and not is_repeated
     return found.disputed("a digit may be missing") if is_broken else found
+
+
+def _is_a_digit_off(day: date, other: PrintedDate) -> bool:
+    """A car that was parked overnight has two dates too, but they are a day apart."""
+    return day not in other.readings and any(
+        sum(a != b for a, b in zip(str(day), str(reading), strict=True)) == 1
+        and abs((day - reading).days) > 1
+        for reading in other.readings
+    )
 
 
 def order_that_gives(day: str, dates: list[PageDate]) -> DateOrder | None:

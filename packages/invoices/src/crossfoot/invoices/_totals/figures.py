@@ -19,6 +19,8 @@ _LONGEST_RUN = 24
 _MOST_AMOUNTS = 8
 _MOST_STRANGE_WORDS = 6
 """With more it is a sentence, and no label."""
+_MOST_AROUND_CHANGE = 1
+"""Advertisements offer a "chance", which is one letter off."""
 _LARGEST_WHOLE_ROUNDING = 1000
 """In a currency without cents."""
 _WHOLE = (Tag.TOTAL, Tag.GRAND, Tag.DUE, Tag.SUBTOTAL, Tag.AMOUNT, Tag.GROSS)
@@ -138,7 +140,8 @@ def find_figures(page: Page, decimals: int, *, skip: frozenset[int] = frozenset(
         for label, amount, index, rates in found:
             minor = minor_of(amount, decimals)
             roles = roles_of(label)
-            if minor is None or label.unknown > _MOST_STRANGE_WORDS:
+            most = _MOST_AROUND_CHANGE if Role.CHANGE in roles else _MOST_STRANGE_WORDS
+            if minor is None or label.unknown > most:
                 continue
             if roles == (Role.ROUNDING,) and abs(amount.value) >= (
                 1 if amount.point else _LARGEST_WHOLE_ROUNDING
@@ -282,7 +285,7 @@ def _amounts_come_first(page: Page, line: Line) -> bool:
 def _under_headings(page: Page, line: Line, skip: frozenset[int]) -> Iterator[_Labelled]:
     before = page.lines[max(line.index - 1, 0)]
     continues_heading = Tag.COLUMN in before.label.tags and not before.has_digits
-    if continues_heading or not line.label.tags.isdisjoint((Tag.COLUMN, Tag.SUMMARY)):
+    if continues_heading or not line.label.tags.isdisjoint((Tag.COLUMN, Tag.SUMMARY, Tag.TILL)):
         return
     beside = page.above if _amounts_come_first(page, line) else page.below
     for spot in page.spots(line):

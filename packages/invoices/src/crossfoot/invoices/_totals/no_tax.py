@@ -31,7 +31,8 @@ def split_without_tax(page: Page, sums: Sums, total: int) -> Split:
         is_included = any(line.rates and Tag.INCLUDING in line.label.tags for line in about_tax)
         is_one_item = len(sums.items) < 2 and sums.printed <= {0, total}
         is_sure = is_included and is_one_item and sums.where.is_till
-        return _from_rate_alone(total, rates, is_sure=is_sure)
+        beside = {minor_of(a, sums.decimals) for line in about_tax for a in line.amounts}
+        return _from_rate_alone(total, rates, beside, is_sure=is_sure)
     return _zero_tax(page, sums, total, about_tax)
 
 
@@ -135,7 +136,9 @@ def _may_be_about_tax(line: Line) -> bool:
     return bool(line.amounts) and any(line.rates) and tags.isdisjoint(_EXPLAINS_A_RATE)
 
 
-def _from_rate_alone(total: int, rates: list[int], *, is_sure: bool) -> Split:
+def _from_rate_alone(
+    total: int, rates: list[int], printed: set[int | None], *, is_sure: bool
+) -> Split:
     """The best reading of "Prices include 20% VAT". Of several items, some may be exempt."""
     if len(rates) > 1:
         return Split(several_rates=True)
@@ -143,7 +146,7 @@ def _from_rate_alone(total: int, rates: list[int], *, is_sure: bool) -> Split:
     worked_out = Finding(
         value=net,
         source=Source.ARITHMETIC,
-        certainty=Certainty.GIVEN if is_sure else Certainty.DOUBTFUL,
+        certainty=Certainty.GIVEN if is_sure or total - net in printed else Certainty.DOUBTFUL,
         clues=(Clue("the total includes tax at the printed rate", 1),),
     )
     return Split(

@@ -45,7 +45,6 @@ class Sums:
     payments: set[int]
     """Every sum that the payment lines can mean."""
     items: list[Line]
-    """The priced lines above the first total."""
     first_sum: int
     """The line of the first total or subtotal."""
     decimals: int
@@ -85,10 +84,10 @@ def find_sums(page: Page, currency: str | None, decimals: int, where: Whereabout
         *(-abs(figure.minor) for figure in by_role[Role.DISCOUNT]),
         *(figure.minor for figure in by_role[Role.CHARGE]),
     ]
-    taxes = in_tables | {figure.line for figure in by_role[Role.VAT] if figure.clear}
-    priced = (line for line in page.lines[:first_sum] if line.amounts and line.index not in taxes)
-    items = [line for line in priced if line.label.unknown or Tag.CARD not in line.label.tags]
-    prices = [minor_of(line.amounts[-1], decimals) or 0 for line in reversed(items)]
+    items = _items(page, by_role, first_sum, in_tables) if first_sum or where.is_till else []
+    may_be_taxes = {figure.line for figure in by_role[Role.VAT]}
+    prices = [(minor_of(line.amounts[-1], decimals) or 0, line.index) for line in reversed(items)]
+    goods = (price for price, line in prices if line not in may_be_taxes)
     grosses = [f for f in by_role[Role.TOTAL] if Tag.GROSS in page.lines[f.line].label.tags]
     starts = [*by_role[Role.NET][-2:], *by_role[Role.SUBTOTAL][-2:], *grosses[-2:]]
     roundings = [figure.minor for figure in by_role[Role.ROUNDING][-2:]]
@@ -99,7 +98,7 @@ def find_sums(page: Page, currency: str | None, decimals: int, where: Whereabout
         printed=frozenset(
             minor_of(amount, decimals) or 0 for line in page.lines for amount in line.amounts
         ),
-        running_sums=frozenset(accumulate(prices)),
+        running_sums=frozenset((*accumulate(price for price, _ in prices), *accumulate(goods))),
         carried={minor for start in starts for minor in _carried(page, start, decimals)},
         rates=rates,
         payments=_payments(by_role),
@@ -135,6 +134,21 @@ def _payments(by_role: dict[Role, list[Figure]]) -> set[int]:
     # Tills print "Balance" for the change.
     paid |= {abs(f.minor) - b for f in by_role[Role.CASH][-2:] for b in balances if b < f.minor}
     return {value for value in paid if value > 0}
+
+
+def _items(
+    page: Page, by_role: dict[Role, list[Figure]], first_sum: int, in_tables: frozenset[int]
+) -> list[Line]:
+    """The priced lines above the first sum or, where no sum has a label, above the last tax."""
+    taxes = {figure.line for figure in by_role[Role.VAT] if figure.clear}
+    return [
+        line
+        for line in page.lines[: first_sum or max(taxes, default=0)]
+        if line.amounts
+        and line.index not in in_tables
+        and line.index not in taxes
+        and (line.label.off_topic or line.label.tags.isdisjoint((Tag.CARD, Tag.CASH)))
+    ]
 
 
 def _carried(page: Page, start: Figure, decimals: int) -> Iterator[int]:

@@ -7,6 +7,7 @@ from attrs import evolve, frozen
 
 from .._layout.page import Page
 from .._records import Certainty, Clue, Finding, Source, score_of
+from .._text.labels import Tag
 from .figures import Figure, Role, minor_of
 from .split import Split
 from .sums import TOTALS, Sums
@@ -80,7 +81,11 @@ def find_total(page: Page, sums: Sums) -> tuple[Finding[int] | None, Split]:
 
 def _guess(page: Page, sums: Sums) -> Finding[int] | None:
     """Where no label is known, a total is often printed twice, or is a ticket's only price."""
-    lines = ({minor_of(a, sums.decimals) or 0 for a in line.amounts} for line in page.lines)
+    lines = (
+        {minor_of(a, sums.decimals) or 0 for a in line.amounts}
+        for line in page.lines
+        if Tag.REGISTRATION not in line.label.tags
+    )
     counts = Counter(minor for printed in lines for minor in printed if minor)
     likely = [minor for minor, count in counts.items() if count > 1 or len(counts) == 1]
     if not likely:
@@ -101,7 +106,12 @@ def _candidates(sums: Sums) -> Iterator[_Candidate]:
             if abs(cash.minor) > abs(change.minor):
                 by_value.setdefault(abs(cash.minor) - abs(change.minor), [])
     taxes = {figure.minor for figure in sums.of(Role.VAT)[-2:] if figure.minor}
-    with_tax = {f.minor + tax for f in sums.of(Role.SUBTOTAL, Role.NET)[-2:] for tax in taxes}
+    nets = {figure.minor for figure in sums.of(Role.SUBTOTAL, Role.NET)[-2:]}
+    with_tax = {
+        net + tax
+        for net in nets or (() if sums.of(*TOTALS) else sums.running_sums)
+        for tax in taxes
+    }
     with_tax |= {
         sum((row.base or 0) + row.tax for row in table if not row.is_sum) for table in sums.tables
     }
@@ -174,7 +184,15 @@ def _certainty(page: Page, sums: Sums, best: _Candidate) -> Certainty:
     is_summed = split.adds_up and is_close and (split.is_taxed or is_clear)
     if not labelled:
         is_only = not any(figure.clear for figure in sums.of(*TOTALS))
-        is_proven = is_summed and is_only and best.is_paid
+        is_subtotal = any(figure.role is Role.SUBTOTAL and figure.clear for figure in best.figures)
+        is_last = sums.where.is_till and best.minor == max(sums.printed) and not sums.of(Role.TIP)
+        is_proven = is_only and (
+            (
+                best.is_paid
+                and (is_summed or (is_subtotal and split.confirmed and bool(split.parts)))
+            )
+            or (is_last and is_summed and split.is_exact)
+        )
         return Certainty.CONFIRMED if is_proven else Certainty.DOUBTFUL
     if is_summed or (split.adds_up and best.is_paid):
         return Certainty.CONFIRMED
