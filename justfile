@@ -8,7 +8,7 @@ run := "uv run --no-compile-bytecode --project " + root
 default:
     @just --list --unsorted
 
-# Compare two models on receipt lines; with no arguments, replay the bundled example
+# Compare models or profiles on receipt lines; with no arguments, replay the bundled example
 [no-cd]
 eval-receipts *args:
     @{{ run }} crossfoot-receipts eval "$@"
