@@ -166,7 +166,7 @@ def deliver(
             save_report(folder, report, as_json)
             saved.append(f"Report: {folder / PAGE_FILE}")
         if flags.save_profile and evaluation and run.advice.arm:
-            saved.append(f"Profile: {evaluation.save_profile(run.advice.arm, flags.save_profile)}")
+            saved.append(f"Profile: {evaluation.arms.save(run.advice.arm, flags.save_profile)}")
         elif flags.save_profile:
             saved.append("No profile was saved, since no arm is advised.")
     finally:

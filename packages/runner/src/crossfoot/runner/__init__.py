@@ -3,10 +3,11 @@
 from ._compare import Comparison, compare
 from ._doctor import Checkup
 from ._errors import explain, report_error
-from ._evaluate import THE_CODE, Evaluation, evaluate, how_to_resume
+from ._evaluate import THE_CODE, Evaluation, evaluate
 from ._executors import in_order, open_executor, surviving_crashes
 from ._folder import PLAN_FILE, Plan, RunFolder, StoredAttempt, find_run, past_runs, suite_of
 from ._models import ArmModel
+from ._notices import how_to_resume
 from ._progress import progress
 from ._results import Results
 from ._session import Design, Session, code_digest, profile_from

@@ -47,8 +47,11 @@ class Plan:
     def save(self, folder: Path) -> None:
         write_private(folder / PLAN_FILE, json.dumps(unstructure(self)))
 
-    def changes(self, now: "Plan") -> Iterator[str]:
+    def changes(self, now: "Plan") -> list[str]:
         """What would make `now` another experiment. What was out of reach has not been used."""
+        return list(dict.fromkeys(self._changes(now)))
+
+    def _changes(self, now: "Plan") -> Iterator[str]:
         for arm, setup in self.setups.items():
             other = now.setups.get(arm, ArmSetup())
             keys = setup.settings.keys() | other.settings.keys()

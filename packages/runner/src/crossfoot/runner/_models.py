@@ -12,7 +12,7 @@ from crossfoot.transport import LiveModel, ModelServer, RecordedModel, Recording
 
 from ._session import Session
 
-MOST_SILENT_CALLS = 3
+_MOST_SILENT_CALLS = 3
 _SILENCE = (Cause.TIMEOUT, Cause.SERVER_UNREACHABLE)
 
 
@@ -23,7 +23,7 @@ class Models(ExitStack):
         super().__init__()
         self._session, self._open_server = session, open_server
         # A resumed run starts with the calls that failed, which may be the slow ones.
-        self._patience = MOST_SILENT_CALLS * (2 if session.earlier else 1)
+        self._patience = _MOST_SILENT_CALLS * (2 if session.earlier else 1)
         self._silent_calls = 0
         self.silence: Cause | None = None
 

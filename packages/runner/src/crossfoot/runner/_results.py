@@ -7,13 +7,12 @@ from typing import Generic
 
 from attrs import evolve
 
-from crossfoot.reports import ArmSetup, Run, SavedScore, counted
+from crossfoot.reports import ArmSetup, Run, SavedScore
 from crossfoot.scoring import Advice, CaseTrials, Contest, Lineup, Standings, repair, sampling_order
 
 from ._session import Design
 from ._suite import Attempt, Case, Grade, Input, Label, Output, Suite
 
-_FEW_GROUPS = 5
 _TOO_UNLIKELY = 0.01
 
 
@@ -55,19 +54,15 @@ class Results(Generic[Input, Label, Output, Grade]):
             if case.label is not None and case.id not in self.walked:
                 yield from self.attempts.get(case.id, {}).get(arm, ())
 
-    def graded(
-        self, case: Case[Input, Label], attempt: Attempt[Output, Grade]
-    ) -> Attempt[Output, Grade]:
-        grade = None if case.label is None else self.suite.score(case, attempt.result)
-        trial = evolve(attempt.trial, score=None if grade is None else grade.score)
-        return evolve(attempt, trial=trial, grade=grade)
-
     def relabel(self, case_id: str, label: Label | None) -> None:
         """Score a case again under another label, with no arm asked again."""
         place = next(n for n, case in enumerate(self.cases) if case.id == case_id)
         self.cases[place] = case = evolve(self.cases[place], label=label)
         for attempts in self.attempts.get(case_id, {}).values():
-            attempts[:] = [self.graded(case, attempt) for attempt in attempts]
+            for number, attempt in enumerate(attempts):
+                grade = None if label is None else self.suite.score(case, attempt.result)
+                trial = evolve(attempt.trial, score=None if grade is None else grade.score)
+                attempts[number] = evolve(attempt, trial=trial, grade=grade)
 
     def trials_of(self, case: Case[Input, Label]) -> CaseTrials:
         by_arm = self.attempts.get(case.id, {})
@@ -134,7 +129,6 @@ class Results(Generic[Input, Label, Output, Grade]):
             ),
             to_label=tuple(standings.to_label),
             unstable=tuple(r.id for r in table if any(len(r.answers(a)) > 1 for a in r.by_arm)),
-            notices=tuple(self._notices(table)),
         )
 
     def _advice(self, standings: Standings, setups: dict[str, ArmSetup]) -> Advice:
@@ -142,30 +136,6 @@ class Results(Generic[Input, Label, Output, Grade]):
             return repair(failure.detail, failure.cause)
         has_models = any(setup.identity for setup in setups.values())
         return Contest(standings, asks_models=has_models).advice()
-
-    def _notices(self, table: Sequence[CaseTrials]) -> Iterator[str]:
-        taken, policy = self.taken, self.suite.policy
-        if self.design.until_decided:
-            if len(table) < len(self.cases):
-                yield f"Stopped once decided, after {len(table)} of {len(self.cases)} cases."
-            for arm in self.lineup.arms:
-                if (cases := sum(arm in row.by_arm for row in table)) < len(table):
-                    yield f"{arm} was dropped after {cases} cases, once it could not be the best."
-        if not self.lineup.candidates:
-            return
-        if copies := sum(row.is_copy for row in table):
-            yield f"Copies of another case, which count once in the verdict: {copies}."
-        groups = {case.group or case.id for case in taken}
-        if len(groups) < _FEW_GROUPS < len(taken) - copies:
-            yield (
-                f"All the cases come from {counted(len(groups), policy.group_noun)}, "
-                "so the verdict says little about others."
-            )
-        if self.walked:
-            yield (
-                f"{counted(len(self.walked), 'case')} ran without a label. Those on which the arms "
-                "agree count as ties, and no accuracy is claimed for any of them."
-            )
 
     def _claim_to_count(self, case: Case[Input, Label]) -> tuple[bool, ...]:
         return bool(case.failure), case.key in self._unlabelled_before, case.label is None

@@ -66,6 +66,7 @@ class OffersSuite(Suite[str, Items, Extraction, CaseScore]):
         self.holdouts = self._selected()
         self._teaching = self._independent(reviews.teaching)
         self.extractors: dict[str, OfferExtractor] = {}
+        self._examples: dict[tuple[str, str], tuple[Example, ...]] = {}
 
     def arms(self) -> tuple[Lineup, Mapping[str, Profile]]:
         design, job = self._session.design, self._job
@@ -130,7 +131,9 @@ class OffersSuite(Suite[str, Items, Extraction, CaseScore]):
         return [case for group in alike.values() for case in group] + unpaired
 
     def examples_for(self, arm: str, message: str) -> tuple[Example, ...]:
-        return self.extractors[arm].examples_for(message) if arm in self.extractors else ()
+        if (arm, message) not in self._examples and arm in self.extractors:
+            self._examples[arm, message] = self.extractors[arm].examples_for(message)
+        return self._examples.get((arm, message), ())
 
     def build(
         self, arm: str, profile: Profile, model: ArmModel | None
