@@ -18,7 +18,7 @@ _DIGEST_SHOWN = 12
 
 
 class Arms(Generic[Input, Output]):
-    """Until `open` is called it holds only `setups`, as a run scored from its stored decisions does."""
+    """Until `open` it holds only `setups`, which is enough to score stored decisions."""
 
     def __init__(
         self, suite: Suite[Input, Any, Output, Any], setups: Mapping[str, ArmSetup] | None = None
@@ -61,7 +61,7 @@ class Arms(Generic[Input, Output]):
         return {model.name: arm for arm, model in self.models.items()}
 
     def check(self, arm: str) -> None:
-        """Recheck the data and the arm's model if the policy is strict, or else note its GPU use."""
+        """Recheck the data and the model if the policy is strict, or else note its GPU use."""
         model = self.models.get(arm)
         if self._suite.policy.strict:
             self._suite.recheck(False)

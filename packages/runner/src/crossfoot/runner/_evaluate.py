@@ -104,7 +104,8 @@ class Evaluation(Generic[Input, Label, Output, Grade]):
         if session.folder:
             earlier.copy_to(session.folder)
         asked = [setup for setup in before.setups.values() if setup.settings.get("model")]
-        if all(setup.identity and not setup.failure and session.recording for setup in asked):
+        is_recorded = all(s.identity and not s.failure and session.recording for s in asked)
+        if is_recorded and (session.decides_again or not self.suite.policy.keeps_text):
             try:
                 changes = ["its profiles or its recording"]
                 plan = self._plan(self.arms.open(models), cases)

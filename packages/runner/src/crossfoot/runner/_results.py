@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import takewhile
-from typing import Generic
+from typing import Generic, Self
 
 from attrs import evolve
 
@@ -63,6 +63,13 @@ class Results(Generic[Input, Label, Output, Grade]):
                 grade = None if label is None else self.suite.score(case, attempt.result)
                 trial = evolve(attempt.trial, score=None if grade is None else grade.score)
                 attempts[number] = evolve(attempt, trial=trial, grade=grade)
+
+    def without(self, ids: Collection[str]) -> Self:
+        """The results of the other cases, as a replay that lacks these would order them."""
+        others = [case for case in self.cases if case.id not in ids]
+        fewer = type(self)(self.suite, self.design, self.lineup, others, self._unlabelled_before)
+        fewer.attempts = self.attempts
+        return fewer
 
     def trials_of(self, case: Case[Input, Label]) -> CaseTrials:
         by_arm = self.attempts.get(case.id, {})

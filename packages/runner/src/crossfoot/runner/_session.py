@@ -70,6 +70,8 @@ class Session:
     """The run that this one resumes or replays."""
     replay_of: str | None = None
     """What is replayed, in words. With this set, nothing is sent anywhere."""
+    decides_again: bool = True
+    """False makes a replay take the stored decisions, where the folder keeps them."""
     concurrency: int = 1
 
 

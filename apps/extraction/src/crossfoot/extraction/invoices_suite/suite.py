@@ -1,7 +1,7 @@
 """The invoices suite. A failed call is a reason for review, and a wrong approval scores least."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -108,13 +108,7 @@ class InvoicesSuite(Suite[Path, Fixture, InvoiceDecision, InvoiceGrade]):
 
     def cases(self) -> list[InvoiceCase]:
         paths = [fixture.document for fixture in self._fixtures]
-        if self._session.earlier and not self._offline:
-            for arm, profile in self.arms()[1].items():
-                if profile.model is None:
-                    self.build(arm, profile, None)
-        work = partial(read_fixture, readers=self._offline, replays=not self._has_arms)
-        done = map_documents(work, self._fixtures, paths, self._scheduler, crashed)
-        self._read = dict(zip(paths, done, strict=True))
+        self._read = dict(zip(paths, self._read_fixtures(paths), strict=True))
         for fixture in self._fixtures:
             if problem := self._read[fixture.document].problem:
                 self.broken.append(BrokenFixture(name=fixture.name, problem=problem))
@@ -122,7 +116,7 @@ class InvoicesSuite(Suite[Path, Fixture, InvoiceDecision, InvoiceGrade]):
             InvoiceCase(id=b.name, input=Path(), label=None, failure=Failure(cause=Cause.BAD_INPUT))
             for b in self.broken
         ]
-        if self._checkout:
+        if self._checkout and self._session.decides_again:
             self._add_checkout(self._checkout)
         sound = (f for f in self._fixtures if self._read[f.document].problem is None)
         return [*map(self._case, sound), *lost]
@@ -172,6 +166,18 @@ class InvoicesSuite(Suite[Path, Fixture, InvoiceDecision, InvoiceGrade]):
         if run.to_label:
             notices.append(f"To label: crossfoot-extraction review {shlex.quote(run.run_id)}")
         return report_on(run, results, self._other or results.lineup.tested, self.broken, notices)
+
+    def _read_fixtures(self, paths: Sequence[Path]) -> Iterable[ReadFixture]:
+        earlier = self._session.earlier
+        if earlier and not self._session.decides_again:
+            return (ReadFixture(content=earlier.plan.cases.get(f.name, "")) for f in self._fixtures)
+        if earlier and not self._offline:
+            # A replay takes its cases before it opens its arms.
+            for arm, profile in self.arms()[1].items():
+                if profile.model is None:
+                    self.build(arm, profile, None)
+        work = partial(read_fixture, readers=self._offline, replays=not self._has_arms)
+        return map_documents(work, self._fixtures, paths, self._scheduler, crashed)
 
     def _case(self, fixture: Fixture) -> InvoiceCase:
         content = self._read[fixture.document].content

@@ -83,6 +83,7 @@ _ROWS: Mapping[str, Callable[[Metrics], str]] = {
     "F1": lambda m: f"{m.f1:.4f}",
     "Missing items": lambda m: share(m.missing_items, m.expected_items),
     "Extra items": lambda m: share(m.extra_items, m.predicted_items),
+    "Items wholly right": lambda m: share(m.perfect_items, m.expected_items),
     "Cases wholly right": lambda m: share(m.perfect_cases, m.cases),
     "Failures": lambda m: share(m.failures, m.cases),
 }
