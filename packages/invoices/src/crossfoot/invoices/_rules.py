@@ -103,7 +103,6 @@ def read_by_rules(page: Page, hints: Hints) -> Evidence:
 
 def _as_it_looks(found: Finding[str] | None, page: Page) -> Finding[str] | None:
     """Text is never changed silently, so one that was respelled goes to a person."""
-    is_respelled = found and found.line in page.disguised
-    return (
-        found.disputed("some of its letters only look Latin") if found and is_respelled else found
-    )
+    if found and found.line in page.disguised:
+        return found.disputed("some of its letters only look Latin")
+    return found

@@ -75,9 +75,8 @@ def find_sums(page: Page, currency: str | None, decimals: int, where: Whereabout
     for figure in figures:
         if currency and figure.mark and currency not in currencies_of(figure.mark):
             foreign.append(figure)
-        elif (
-            figure.role not in _PAYMENTS or figure.line >= first_sum
-        ):  # Above it, "Bar" is an item.
+        # Above the first sum, "Bar" is an item.
+        elif figure.role not in _PAYMENTS or figure.line >= first_sum:
             by_role[figure.role].append(figure)
     by_role[Role.ROUNDING] = by_role[Role.ROUNDING] or _unread_rounding(page, by_role)
     steps = [

@@ -105,17 +105,7 @@ def _candidates(sums: Sums) -> Iterator[_Candidate]:
         for change in sums.of(Role.CHANGE)[-1:]:
             if abs(cash.minor) > abs(change.minor):
                 by_value.setdefault(abs(cash.minor) - abs(change.minor), [])
-    taxes = {figure.minor for figure in sums.of(Role.VAT)[-2:] if figure.minor}
-    nets = {figure.minor for figure in sums.of(Role.SUBTOTAL, Role.NET)[-2:]}
-    with_tax = {
-        net + tax
-        for net in nets or (() if sums.of(*TOTALS) else sums.running_sums)
-        for tax in taxes
-    }
-    with_tax |= {
-        sum((row.base or 0) + row.tax for row in table if not row.is_sum) for table in sums.tables
-    }
-    for minor in sorted((with_tax & sums.printed) | sums.carried):  # Its label may be illegible.
+    for minor in sorted(_parts_added_up(sums)):
         by_value.setdefault(minor, [])
     in_tables = {row.line for table in sums.tables for row in table}
     last_lines = {
@@ -129,6 +119,18 @@ def _candidates(sums: Sums) -> Iterator[_Candidate]:
         yield _Candidate(
             minor=minor, figures=figures, clues=(*clues, *_objections(sums, minor, last_lines))
         )
+
+
+def _parts_added_up(sums: Sums) -> set[int]:
+    """The printed amounts that other figures come to. A total's own label may be illegible."""
+    nets = {figure.minor for figure in sums.of(Role.SUBTOTAL, Role.NET)[-2:]}
+    if not nets and not sums.of(*TOTALS):
+        nets = set(sums.running_sums)
+    taxes = {figure.minor for figure in sums.of(Role.VAT)[-2:] if figure.minor}
+    grosses = {net + tax for net in nets for tax in taxes}
+    for table in sums.tables:
+        grosses.add(sum((row.base or 0) + row.tax for row in table if not row.is_sum))
+    return (grosses & sums.printed) | sums.carried
 
 
 def _label_clues(figures: list[Figure]) -> Iterator[Clue]:
@@ -183,16 +185,7 @@ def _certainty(page: Page, sums: Sums, best: _Candidate) -> Certainty:
     is_close = split.is_exact or not (page.is_ocr and split.is_taxed) or best.is_paid or is_seconded
     is_summed = split.adds_up and is_close and (split.is_taxed or is_clear)
     if not labelled:
-        is_only = not any(figure.clear for figure in sums.of(*TOTALS))
-        is_subtotal = any(figure.role is Role.SUBTOTAL and figure.clear for figure in best.figures)
-        is_last = sums.where.is_till and best.minor == max(sums.printed) and not sums.of(Role.TIP)
-        is_proven = is_only and (
-            (
-                best.is_paid
-                and (is_summed or (is_subtotal and split.confirmed and bool(split.parts)))
-            )
-            or (is_last and is_summed and split.is_exact)
-        )
+        is_proven = _needs_no_label(sums, best, is_summed=is_summed)
         return Certainty.CONFIRMED if is_proven else Certainty.DOUBTFUL
     if is_summed or (split.adds_up and best.is_paid):
         return Certainty.CONFIRMED
@@ -200,6 +193,17 @@ def _certainty(page: Page, sums: Sums, best: _Candidate) -> Certainty:
         best.is_paid or _CARRIED in best.clues or (is_clear and (is_seconded or not page.is_ocr))
     )
     return Certainty.GIVEN if is_trusted else Certainty.DOUBTFUL
+
+
+def _needs_no_label(sums: Sums, best: _Candidate, *, is_summed: bool) -> bool:
+    """Whether the arithmetic has the payment behind it, or the end of a till receipt."""
+    if any(figure.clear for figure in sums.of(*TOTALS)):
+        return False
+    if best.is_paid:
+        is_subtotal = any(figure.role is Role.SUBTOTAL and figure.clear for figure in best.figures)
+        return is_summed or (is_subtotal and best.split.confirmed and bool(best.split.parts))
+    is_last = sums.where.is_till and best.minor == max(sums.printed) and not sums.of(Role.TIP)
+    return is_last and is_summed and best.split.is_exact
 
 
 def _lacks_its_end(page: Page, sums: Sums, best: _Candidate) -> bool:
