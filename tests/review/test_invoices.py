@@ -44,7 +44,8 @@ def test_a_folder_is_corrected_by_keyboard_with_the_doubtful_first(review, tab):
     assert tab.input_value("[name=total_minor]") == "240.00"
     assert "Invoice date: 03/04/2026" in tab.inner_text("tr:has([name=issue_date])")
     tab.keyboard.press("e")
-    tab.type_across("Example Supplies", "", "03/04/2026")
+    tab.keyboard.type("03/04/2026")
+    tab.fill("[name=vendor]", "Example Supplies")
     tab.submit("Enter")
     assert tab.inner_text(".problem") == "Date: write it as YYYY-MM-DD."
     assert not Path("in/b.json").exists()

@@ -104,7 +104,7 @@ def test_the_page_is_the_same_whichever_arm_said_what(run, review):
     refused = running.answer(running.get())
     assert refused.status_code == 422 and "Choose or type a value for brand" in refused.text
     chosen = {"item-1.0": "acme1", "item-1.1": "1k"}
-    assert "Say whether item 2 is offered" in running.answer(running.get(), chosen).text
+    assert "Say whether to keep or drop item 2" in running.answer(running.get(), chosen).text
     assert rows_in()["h1"]["items"] is None
 
 
@@ -114,7 +114,7 @@ def test_a_message_is_labelled_by_keyboard(run, review, tab):
     tab.goto(review("extraction").address)
     first = tab.inner_text("h1")
     number = int(first[1:])
-    assert HOSTILE in tab.inner_text("pre")
+    assert HOSTILE in tab.text_content("pre")
     assert tab.locator("mark").all_inner_texts() == [f"acme{number}", f"{number}k", f"100{number}k"]
     assert "TEACHCANARY" in tab.text_content("details")
     tab.keyboard.press(re.search(rf"(\d) {number}000\b", tab.inner_text(".disputed"))[1])

@@ -94,7 +94,7 @@ def test_one_answer_settles_a_folders_repeats(review, tab):
     save_pdf("in/b.pdf", till_slip("XQZ 0RIG  3.50", when="03/15/26 08:00am", number="18"))
     tab.goto(review("receipts", "in", "--catalog", "catalog.csv").address)
     assert "2 left" in tab.inner_text(".counter")
-    assert "settles all 2 purchases" in tab.inner_text("section")
+    assert "holds for all 2 purchases" in tab.inner_text("section")
     assert tab.evaluate("document.querySelector('.scan img').naturalWidth") > 0
     tab.keyboard.press("e")
     tab.keyboard.type("XQZ ORIGINAL")

@@ -125,7 +125,7 @@ class RunQueue:
         self.run = results.conclude(session.suite, session.run_id, session.earlier.plan.setups)
         self.waiting = list(self.run.to_label)
         self.progress = 1.0
-        if self.run.advice.action is Action.COLLECT:
+        if self.run.advice.action is not Action.USE:
             standings = results.standings(self.run.cases, results.suite.policy.failed_score)
             self.progress = min(_nearest_win(standings), _NEARLY)
 
@@ -134,4 +134,5 @@ def _nearest_win(standings: Standings) -> float:
     """An arm has won when it is told apart from each other arm that is still in the running."""
     arms = Contest(standings).contenders
     tests = {pair: standings.test(*pair).progress for pair in combinations(arms, 2)}
-    return max(min((p for pair, p in tests.items() if arm in pair), default=0.0) for arm in arms)
+    least = (min((p for pair, p in tests.items() if arm in pair), default=0.0) for arm in arms)
+    return max(least, default=0.0)

@@ -31,6 +31,8 @@ class InvoiceView:
     notices: list[str]
     fields: list[tuple[Question, list[str]]]
     """Each with the lines that it was read from."""
+    doubtful: set[str]
+    """The fields that a reason for review is about."""
     needs_a_person: bool
     copy: Path | None
     """Where the document will be copied to, if its fixture cannot be beside it."""
@@ -63,6 +65,7 @@ class InvoicesForm(LabelForm):
             text=marked_pieces(text, ((span, caption) for span, caption in spans if span)),
             notices=notices,
             fields=[(one, printed[name]) for name, one in self._questions(case).items()],
+            doubtful=set() if fixture else paper.doubtful_fields,
             needs_a_person="needs_a_person" in typed if typed else needs_a_person,
             copy=paper.copy,
         )

@@ -23,12 +23,16 @@ Accepted = tuple[FieldValue | None, ...]
 
 @frozen(kw_only=True)
 class ItemRow:
-    name: str
+    number: int
     cells: dict[str, Question]
     is_disputed: bool = False
     """Some arm has no such item."""
     meanings: dict[tuple[str, str], Accepted] = field(factory=dict)
     """What each field's offered texts stand for, so that one left as it is keeps its value."""
+
+    @property
+    def name(self) -> str:
+        return f"item-{self.number}"
 
 
 @frozen(kw_only=True)
@@ -65,7 +69,7 @@ class OfferTable:
         """None for a row that is dropped, or is empty."""
         dropped = typed.get(f"{row.name}.dropped")
         if dropped is None and row.is_disputed:
-            raise InputError(f"Say whether {row.name.replace('-', ' ')} is offered in the message.")
+            raise InputError(f"Say whether to keep or drop item {row.number}.")
         if dropped:
             return None
         texts = {name: cell.answer(typed) for name, cell in row.cells.items()}
@@ -77,17 +81,17 @@ class OfferTable:
         return label if any(texts.values()) else None
 
     def _row(self, number: int, items: Iterable[Label], *, is_disputed: bool = False) -> ItemRow:
-        items, name, cells = list(items), f"item-{number}", {}
+        items, cells = list(items), {}
         meanings = {(key, as_text(v)): v for item in items for key, v in item.items()}
         for column, one in enumerate(self.fields):
             texts = (as_text(i[one.name]) if one.name in i else NOT_SCORED for i in items)
             cells[one.name] = Question.among(
                 {fold_text(text): text for text in sorted(texts, reverse=True)}.values(),
-                name=f"{name}.{column}",
+                name=f"item-{number}.{column}",
                 caption=f"{one.name} of item {number}",
                 case=self.case,
             )
-        return ItemRow(name=name, cells=cells, is_disputed=is_disputed, meanings=meanings)
+        return ItemRow(number=number, cells=cells, is_disputed=is_disputed, meanings=meanings)
 
     def _as_label(self, item: ExtractedItem) -> Label:
         return {one.name: (item.values.get(one.name),) for one in self.fields}
@@ -107,7 +111,7 @@ class OfferTable:
             conversation="",
             text="",
             items=({name: tuple(value.strip() or None for value in text.split(_OR))},),
-            place=row.name.replace("-", " ").capitalize(),
+            place=f"Item {row.number}",
         )
         return conform_labels([typed], self.fields, declared=True)[0].items[0][name]
 

@@ -105,16 +105,13 @@ def open_folder(folder: Path, known: Path | None, profile: Profile) -> Labelling
     known = known or folder
     is_beside = known.resolve() == folder.resolve()
     copies = folder / _COPIES if is_beside else known
-    buyer = InvoiceReader(profile).options.buyer
-    reader = InvoiceReader(profile, known=load_known(known, buyer) if known.exists() else None)
-    readings = _documents(read_files(find_files([folder])[0], reader), copies)
-    # A mail's documents have one path, and so count as two files with one stem do.
-    stems = Counter(reading.path.with_suffix("") for reading in readings)
+    sellers = load_known(known, InvoiceReader(profile).options.buyer) if known.exists() else None
+    readings = read_files(find_files([folder])[0], InvoiceReader(profile, known=sellers))
+    documents_at = Counter(reading.path for reading in readings)
     papers, wanted = {}, []
-    for reading in sorted(readings, key=lambda reading: not reading.invoice.review):
-        is_alone = stems[reading.path.with_suffix("")] == 1
-        is_plain = is_beside and is_alone and reading.path.suffix.lower() in DOCUMENT_SUFFIXES
-        copy = None if is_plain else copies / copy_name(reading.file())
+    for reading in sorted(_documents(readings, copies), key=lambda one: not one.invoice.review):
+        is_alone = documents_at[reading.path] == 1 and _has_its_stem(reading.path)
+        copy = None if is_beside and is_alone else copies / copy_name(reading.file())
         name = reading.name.removeprefix(f"{folder}/")
         papers[name] = Paper(
             path=reading.path,
@@ -123,7 +120,8 @@ def open_folder(folder: Path, known: Path | None, profile: Profile) -> Labelling
             json=copy.with_suffix(".json") if copy else locate(reading.path)[1],
             copy=copy,
         )
-        wanted += [name] * (reading.duplicate_of is None)
+        if not (reading.duplicate_of or (sellers and sellers.values_of("", reading.sha256))):
+            wanted.append(name)
     form = InvoicesForm(papers)
     return Labelling(
         title=f"Invoices in {folder}",
@@ -139,6 +137,14 @@ def _replay(suite: str, run: Path, job_type: type[Job]) -> tuple[Session, Job]:
     session = continued_session(suite, Flags(replay=str(run)), job_type, {}, labels=())
     assert session and isinstance(session.job, job_type)
     return evolve(session, folder=None), session.job
+
+
+def _has_its_stem(path: Path) -> bool:
+    """Whether a JSON file of the same stem would be this document's fixture."""
+    try:
+        return locate(path)[0] == path
+    except InputError:
+        return False
 
 
 def _documents(readings: Sequence[FileReading], copies: Path) -> list[FileReading]:

@@ -13,7 +13,7 @@ from crossfoot.documents import (
     documents_in,
     sha256_of,
 )
-from crossfoot.invoices import Reason
+from crossfoot.invoices import Reason, fields_named
 
 from ..invoices_suite.decisions import InvoiceDecision
 
@@ -36,6 +36,11 @@ class Paper:
         """Why it goes to review, apart from what would show that an arm is a model."""
         given = {reason for decision in self.decisions for reason in decision.reasons}
         return [reason for reason in Reason if reason in given and "model" not in reason]
+
+    @property
+    def doubtful_fields(self) -> set[str]:
+        named = (reason.partition("_") for reason in self.reasons)
+        return {*fields_named(name for kind, _, name in named if kind in ("missing", "uncertain"))}
 
     def file(self) -> DocumentFile:
         """From the disk again. Raises `DocumentError` if it has changed."""

@@ -28,7 +28,8 @@ function controlFor(key, target) {
     (group) => !group.querySelector(":checked, [type=text]:not(:placeholder-shown)") && !isDropped(group),
   );
   const group = open ?? target.closest(".disputed");
-  if (key === "e") return (group ?? document).querySelector("#answer [type=text]");
+  const first = group ?? document.querySelector(".doubtful") ?? document;
+  if (key === "e") return first.querySelector("[type=text]");
   return group?.querySelectorAll("[type=radio]")[key - 1] ?? keyed(key.toLowerCase());
 }
 
