@@ -37,7 +37,7 @@ def run(fake_ollama):
     def run(rows, *flags, arms=ARMS, answer=None, **settings):
         fake_ollama.answer = answer or fake_extractor(lambda number: True)
         Path("fields.toml").write_text(FIELDS)
-        if "DATABASE_URL" not in settings:
+        if rows:
             flags += "--dataset", write_lines(Path("d.jsonl"), [*rows, *TEACHING])
         common = "offers", "--run", "--json", "--fields", "fields.toml", *arms
         result = run_cli("extraction", *common, *flags, OLLAMA_HOST=fake_ollama.host, **settings)
@@ -186,3 +186,18 @@ def test_a_run_that_kept_no_answers_says_so(run):
     run([unlabelled(1) | {"items": []}], "--output", ".model-evals")
     result = run_cli("extraction", "review")
     assert result.status == 2 and "--record FOLDER or --unlabelled" in result.stderr
+
+
+def test_a_sheet_keeps_its_other_columns_and_undoes_step_by_step(run, review):
+    header = "id,conversation,partition,excerpt,reviewed,brand,price,colour,note\n"
+    Path("d.csv").write_text(header + "h1,c,holdout,acme1 price 1k was 1001k,,,,,mine\n")
+    run([], "--unlabelled", "--dataset", "d.csv")
+    running = review("extraction")
+    page = running.answer(running.get(), {"item-1.1": "1k", "item-2": "", "item-2.0": "=bolt"})
+    labelled = Path("d.csv").read_text()
+    assert "acme1,1000,,mine" in labelled and "'=bolt" in labelled
+    page = running.answer(running.case("h1"), {"item-2.dropped": "yes"})
+    assert "bolt" not in Path("d.csv").read_text()
+    page = running.undo(page)
+    assert Path("d.csv").read_text() == labelled
+    assert "0 answered · 1 left" in running.undo(page).text

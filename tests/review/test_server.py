@@ -1,7 +1,11 @@
+import os
 import socket
+import subprocess
+import sys
 from pathlib import Path
 from unittest import mock
 
+import httpx
 import psutil
 import pytest
 
@@ -69,3 +73,26 @@ def test_what_is_missing_is_named(app):
     assert nothing.status == 2 and "run 'latest', here or in .model-evals" in nothing.stderr
     with mock.patch("crossfoot.core._errors.find_spec", return_value=None):
         assert f"crossfoot-{app}[review]" in run_cli(app, "review").stderr
+
+
+def test_a_terminal_opens_the_browser_with_an_address_that_works_once(folder, monkeypatch):
+    os.mkfifo("opened")
+    Path("fake-browser").write_text('#!/bin/sh\necho "$1" > opened\n')
+    Path("fake-browser").chmod(0o700)
+    monkeypatch.setenv("BROWSER", "./fake-browser")
+    ours, terminal = os.openpty()
+    main = "from crossfoot.extraction.cli import main; main()"
+    with subprocess.Popen(
+        [sys.executable, "-c", main, "review", folder], stdout=terminal
+    ) as process:
+        try:
+            os.close(terminal)
+            assert os.read(ours, 4) == b"Open"
+            address = Path("opened").read_text().strip()
+            first, second = (
+                httpx.get(address, follow_redirects=True, trust_env=False) for _ in range(2)
+            )
+        finally:
+            process.kill()
+            os.close(ours)
+    assert "TEXTCANARY" in first.text and second.status_code == 403

@@ -7,7 +7,6 @@ import threading
 import traceback
 import webbrowser
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any, TextIO
 
 from flask import Flask, abort, redirect, request
@@ -82,8 +81,7 @@ class ReviewServer:
             self._ticket = secrets.token_urlsafe(24)
             first = f"http://{self._hosts[0]}/?token={self._ticket}"
             threading.Thread(target=webbrowser.open, args=[first], daemon=True).start()
-        with suppress(KeyboardInterrupt):
-            self._server.serve_forever(poll_interval=0.05)
+        self._server.serve_forever()  # It returns at Ctrl-C.
         with self._turn:
             if labelling.answers:
                 _say(stream, "", f"{counted(len(labelling.answers), 'answer')} saved. {then}")

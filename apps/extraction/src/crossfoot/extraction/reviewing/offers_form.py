@@ -62,7 +62,7 @@ class OffersForm(LabelForm):
 
     def stored(self, case: str) -> Items | None:
         row = self._labelled().get(case)
-        return row and row.items
+        return row.items if row else None
 
     def label(self, case: str) -> Items | None:
         if (row := self._labelled().get(case)) is None:
@@ -116,9 +116,9 @@ class OffersForm(LabelForm):
                 yield span, name
         for label in self.label(case) or ():
             for name, (value, *_) in label.items():
-                if (name, value) not in placed:
-                    found = first_span(self._messages[case], as_text([value]))
-                    yield from [(found, name)] if found else ()
+                found = first_span(self._messages[case], as_text([value]))
+                if found and (name, value) not in placed:
+                    yield found, name
 
 
 def _dataset_lines(reviews: Reviews) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from crossfoot.collaboration import ProductIdentifier
 from crossfoot.commandline.evaluation import continued_session, given
@@ -24,42 +24,28 @@ from ..comparison.format1 import ReceiptsFolder
 from ..comparison.inputs import CaseInput
 from ..comparison.job import EXAMPLE, ReceiptsJob
 from ..comparison.suite import ReceiptsSuite
-from ..providers import chosen_catalog
 from ..purchases import Purchase, identify_purchases, list_purchases
-from ..scans import DEFAULT_ROOT, TEXT_SUFFIXES, ScanFolder, around
+from ..scans import TEXT_SUFFIXES, ScanFolder, around
 from ..starter import starter_cases
 from .form import ReceiptsForm
 from .lines import WHOLE_PAGE, LineScan, LineToReview, line_mistakes
 
-_DEFAULT_KNOWN = Path(".receipt-test/known.csv")
-_DEFAULT_CASES = [Path(f".receipt-test/cases.{suffix}") for suffix in ("json", "csv", "xlsx")]
+_NEW_CASE_FILE = ".receipt-test/cases.json"
 _LINES_AROUND = 4
 _STRIP_PIXELS = 1200
 
 ShopAndLine = tuple[str, str]
 
 
-@frozen(kw_only=True)
-class ReviewFiles:
-    """The files that the command's flags name."""
-
-    cases: Path | None
-    known: Path | None
-    catalog: Path | None
-    rules: Path | None
-    receipt_root: Path | None
-
-
-def open_run(run: Path, files: ReviewFiles) -> Labelling:
-    flags, own = Flags(replay=str(run)), given(cases=files.cases)
+def open_run(run: Path, cases: Path | None, known: Path, catalog: Path | None) -> Labelling:
+    flags, own = Flags(replay=str(run)), given(cases=cases)
     replay = continued_session(
         "receipts", flags, ReceiptsJob, own, labels=own, open_run=ReceiptsFolder
     )
     assert replay and isinstance(replay.job, ReceiptsJob)
     session, job = evolve(replay, folder=None), replay.job
-    cases, known = Path(job.cases), files.known or _DEFAULT_KNOWN
-    if not cases.exists():
-        raise InputError(f"The run's case file {cases} is gone. Name it with --cases.")
+    if not (cases := Path(job.cases)).exists():
+        raise InputError(f"There is no case file {cases}. Name the run's with --cases.")
     evaluation = evaluate(ReceiptsSuite(session, job, Settings(), relabels=True), session)
     lines = {
         case.id: LineToReview(
@@ -75,8 +61,9 @@ def open_run(run: Path, files: ReviewFiles) -> Labelling:
         for case in evaluation.results.taken
         if case.input.evidence
     }
-    catalog = files.catalog or (Path(job.catalog) if job.catalog else None)
-    opener = partial(Catalog.read, catalog) if catalog and catalog.exists() else None
+    if job.catalog and not catalog and Path(job.catalog).exists():
+        catalog = Path(job.catalog)
+    opener = partial(Catalog.read, catalog) if catalog else None
     return Labelling(
         title=f"Receipts, run {run.name}",
         form=ReceiptsForm(lines, cases=cases, known=known, open_catalog=opener),
@@ -88,14 +75,12 @@ def open_run(run: Path, files: ReviewFiles) -> Labelling:
     )
 
 
-def open_folder(source: str, files: ReviewFiles) -> Labelling:
+def open_folder(source: str, job: ReceiptsJob, known: Path) -> Labelling:
     """`source` is a folder of scans or an evidence file."""
-    catalog, known = chosen_catalog(files.catalog, None), files.known or _DEFAULT_KNOWN
-    cases = files.cases or next(filter(Path.exists, _DEFAULT_CASES), _DEFAULT_CASES[0])
-    if catalog is None:
+    if job.catalog is None:
         raise InputError("Name your products with --catalog. The review page never asks the web.")
-    products = Catalog.read(catalog)
-    options = given(known=known if known.exists() else None, rules=files.rules)
+    cases, products = Path(job.cases or _NEW_CASE_FILE), Catalog.read(Path(job.catalog))
+    options = given(known=known if known.exists() else None, rules=job.rules)
     identifier = ProductIdentifier(profile_from(None, **options))
     existing = written_cases(cases) if cases.exists() else []
     steps = partial(progress, stream=sys.stderr)
@@ -107,7 +92,7 @@ def open_folder(source: str, files: ReviewFiles) -> Labelling:
     identified = identify_purchases(purchases, identifier, products, progress=steps)
     for purchase, found in zip(purchases, identified, strict=True):
         repeats[_key(purchase.shop, purchase.line)].append((purchase, found))
-    scans = ScanFolder(archive.folder or files.receipt_root or DEFAULT_ROOT)
+    scans = ScanFolder(archive.folder or Path(job.receipt_root))
     case_of, drafts = _cases_by_line(archive, existing)
     lines = {}
     for key, printed in sorted(repeats.items(), key=lambda item: -len(item[1])):
@@ -123,7 +108,7 @@ def open_folder(source: str, files: ReviewFiles) -> Labelling:
         )
     form = ReceiptsForm(lines, cases=cases, known=known, open_catalog=lambda: products)
     doubtful = (case for case, line in lines.items() if line.found[0].status is LineStatus.REVIEW)
-    flags = ["--catalog", str(catalog), "--known", str(known)]
+    flags = ["--catalog", job.catalog, "--known", str(known)]
     return Labelling(
         title=f"Receipts in {source}",
         form=form,
