@@ -113,3 +113,14 @@ def test_one_answer_settles_a_folders_repeats(review, tab):
     cases = saved_cases(".receipt-test/cases.json")
     assert len(cases) == 3 and cases["a-xqz-0rig"]["corrected_line"] == "XQZ ORIGINAL"
     assert "0 left" in review("receipts", "in", "--catalog", "catalog.csv").get().text
+
+
+def test_a_line_whose_scan_is_missing_can_still_be_answered(shop, review):
+    Path("catalog.csv").write_text("title,url\nQuince Paste 200 g,https://shop.example/1\n")
+    running = review(
+        "receipts", "evidence.sqlite", "--catalog", "catalog.csv", "--cases", "cases.json"
+    )
+    page = running.get()
+    assert "The scan cannot be shown. 0.pdf: no such file" in page.text
+    running.answer(page, answer="not_in_catalogue")
+    assert [case.get("not_in_catalogue") for case in saved_cases().values()] == [True, None, None]

@@ -1,7 +1,7 @@
 """A receipt line's form. An answer labels its case, and confirms its line for production."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from attrs import asdict, evolve, fields_dict, frozen
@@ -28,6 +28,7 @@ from .lines import MOST_CHOICES, LineToReview, ProductChoice
 class LineView:
     line: LineToReview
     label: Label
+    scan_problem: str
     has_catalogue: bool
     query: str
     choices: list[tuple[ProductChoice, dict[str, object]]]
@@ -46,6 +47,7 @@ class ReceiptsForm(LabelForm):
         open_catalog: Callable[[], Search] | None,
     ) -> None:
         self._lines, self._case_file, self._known_file = lines, cases, known
+        self._picture = lru_cache(maxsize=4)(lambda scan: scan.render())
         self._catalog = open_catalog and cache(open_catalog)
         self._cases = watched(
             cases,
@@ -59,8 +61,14 @@ class ReceiptsForm(LabelForm):
         if self._catalog and query:
             hits = self._catalog().search(Query(text=query))[:MOST_CHOICES]
             choices = [ProductChoice(title=hit.title, url=hit.url) for hit in hits]
+        scan_problem = ""
+        try:
+            self.picture(case, 0)
+        except CrossfootError as error:
+            scan_problem = f"The scan cannot be shown. {error}"
         return LineView(
             line=line,
+            scan_problem=scan_problem,
             label=label if (label := self.stored(case)).reviewed else Label(),
             has_catalogue=self._catalog is not None,
             query=query,
@@ -107,7 +115,7 @@ class ReceiptsForm(LabelForm):
 
     def picture(self, case: str, number: int) -> bytes | None:
         scan = self._lines[case].scan
-        return scan.render() if scan and number == 0 else None
+        return self._picture(scan) if scan and number == 0 else None
 
 
 def _chosen(typed: Typed) -> Label:
