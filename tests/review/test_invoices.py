@@ -114,14 +114,16 @@ def test_a_correction_keeps_the_rest_of_a_fixture(review):
     assert Path("in/a.json").read_text() == before
 
 
-def test_a_run_asks_only_about_the_field_on_which_the_arms_differ(review, fake_ollama):
+def test_a_run_asks_only_about_the_field_on_which_the_arms_differ(review):
     save("agreed.txt", bill(1))
+    Path("in/broken.pdf").write_text("not a PDF")
     save("disputed.txt", bill(2, day="03/04/2026"))
     for arm, locale in ("british", "en_GB"), ("american", "en_US"):
         Path(f"{arm}.toml").write_text(f'locale = "{locale}"')
     arms = "--baseline", "british.toml", "--candidate", "american.toml"
     run_cli("extraction", "invoices", "--dir", "in", "--unlabelled", *arms)
     running = review("extraction")
+    assert "empty or damaged" in running.case("broken").text
     page = running.get()
     assert running.heading(page) == "disputed" and page.text.count('class="disputed"') == 1
     assert not re.search("british|american|rules alone", page.text)

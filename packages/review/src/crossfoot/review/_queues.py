@@ -85,17 +85,14 @@ class RunQueue:
         self._mistakes = mistakes
         self._by_id = {case.id: case for case in self._results.taken if not case.failure}
         self._set_aside: set[str] = set()
-        self._every_case = self._results.cases
         self.cases, self.arms = list(self._by_id), self._results.lineup.arms
         self._judge()
 
     def relabel(self, case: str, label: object) -> None:
         results, is_set_aside = self._results, label is CANNOT_TELL
         (self._set_aside.add if is_set_aside else self._set_aside.discard)(case)
-        results.cases = self._every_case
         results.relabel(case, None if is_set_aside else label)
         self._by_id[case] = next(one for one in results.cases if one.id == case)
-        results.cases = [one for one in results.cases if one.id not in self._set_aside]
         self._judge()
 
     @property
@@ -120,7 +117,7 @@ class RunQueue:
         return arm in self._results.attempts[case]
 
     def _judge(self) -> None:
-        results, session = self._results, self._session
+        results, session = self._results.without(self._set_aside), self._session
         assert session.earlier is not None
         self.run = results.conclude(session.suite, session.run_id, session.earlier.plan.setups)
         self.waiting = list(self.run.to_label)

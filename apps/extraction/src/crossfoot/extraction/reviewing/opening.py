@@ -77,7 +77,7 @@ def open_invoices_run(run: Path) -> Labelling:
     papers = {
         case.id: Paper(
             path=case.input,
-            sha256=None if isinstance(case.key, Cause) else case.key,
+            sha256=None if case.key in set(Cause) else case.key,
             decisions=[
                 attempt.result
                 for attempts in evaluation.results.attempts[case.id].values()
@@ -133,10 +133,10 @@ def open_folder(folder: Path, known: Path | None, profile: Profile) -> Labelling
 
 
 def _replay(suite: str, run: Path, job_type: type[Job]) -> tuple[Session, Job]:
-    """With no folder, the replay writes nothing."""
+    """A replay that writes nothing, and reads no document again."""
     session = continued_session(suite, Flags(replay=str(run)), job_type, {}, labels=())
     assert session and isinstance(session.job, job_type)
-    return evolve(session, folder=None), session.job
+    return evolve(session, folder=None, decides_again=False), session.job
 
 
 def _has_its_stem(path: Path) -> bool:

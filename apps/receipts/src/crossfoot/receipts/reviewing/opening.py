@@ -43,7 +43,7 @@ def open_run(run: Path, cases: Path | None, known: Path, catalog: Path | None) -
         "receipts", flags, ReceiptsJob, own, labels=own, open_run=ReceiptsFolder
     )
     assert replay and isinstance(replay.job, ReceiptsJob)
-    session, job = evolve(replay, folder=None), replay.job
+    session, job = evolve(replay, folder=None, decides_again=False), replay.job
     if not (cases := Path(job.cases)).exists():
         raise InputError(f"There is no case file {cases}. Name the run's with --cases.")
     evaluation = evaluate(ReceiptsSuite(session, job, Settings(), relabels=True), session)
