@@ -310,3 +310,11 @@ def test_a_row_without_a_price_is_no_heading_even_in_bold():
 def test_a_price_is_not_supported_by_the_number_of_another_field():
     found = extract("A15 128 black 43,000", {"model": "A15", "storage": 128, "price": 128})
     assert (found.withheld, found.unread) == (["price"], ("A15 128 black 43,000",))
+
+
+def test_a_list_of_one_part_is_asked_again_for_as_long_as_that_gains_a_row():
+    text, items = price_list(8)
+    found, sent = read(text, fake_reader(keep=lambda items: items[:3]))
+    assert (found.offers, len(sent)) == (items, 3)
+    found, sent = read(text, fake_reader(keep=lambda items: []))
+    assert (len(found.unread), len(sent)) == (8, 3)

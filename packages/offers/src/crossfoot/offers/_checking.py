@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import dropwhile
 
-from crossfoot.core import FieldValue, fold_text, read_number
+from crossfoot.core import CURRENCY_SIGNS, FieldValue, fold_text, read_number
 
 from ._conventions import Conventions, Opening
 from ._draft import Draft
@@ -53,7 +53,7 @@ def check_answers(
     for draft in drafts:
         _find_texts(draft, layout.message, conventions)
         for opening in conventions.openings:
-            _apply_opening(draft, opening, conventions)
+            apply_opening(draft, opening, conventions)
         _find_numbers(draft, conventions)
     return drafts
 
@@ -98,6 +98,8 @@ def _find_texts(draft: Draft, message: str, conventions: Conventions) -> None:
         if one.numeric or not (spans := find_value(draft.place.scope, one, value)):
             continue
         printed = message[spans[0].start : spans[0].end]
+        if not tokens(str(value)) and value not in (*one.values, *CURRENCY_SIGNS):
+            continue  # A bullet or an arrow.
         if (
             not one.is_price
             and not printed.isalpha()
@@ -109,7 +111,7 @@ def _find_texts(draft: Draft, message: str, conventions: Conventions) -> None:
             draft.values[name] = _respelled(value, printed, conventions.respellings[name])
 
 
-def _apply_opening(draft: Draft, opening: Opening, conventions: Conventions) -> None:
+def apply_opening(draft: Draft, opening: Opening, conventions: Conventions) -> None:
     """`A15` by Samsung is `Galaxy A15`. Neither word need be printed, if no other brand is."""
     name, other, scope = opening.field, opening.other_field, draft.place.scope
     if fold_text(str(draft.values.get(other))) != opening.other_value or name not in draft.values:
@@ -147,12 +149,22 @@ def _find_numbers(draft: Draft, conventions: Conventions) -> None:
             if not in_a_name or abs(float(value)) > LARGEST_IN_A_NAME:
                 draft.spans[name] = span
                 break
+    _give_the_price_its_own_number(draft, conventions)
+
+
+def _give_the_price_its_own_number(draft: Draft, conventions: Conventions) -> None:
+    """A row's price is not also its quantity, and its storage is not also its price."""
     prices = [price for row in draft.place.rows for price in row.line.prices]
     for one in conventions.prices if prices else ():
-        own = draft.spans.get(one.name)
-        others = [span for name, span in draft.spans.items() if name != one.name]
-        if own and own not in prices and any(span.holds(own) for span in others):
-            del draft.spans[one.name]  # The storage or the model's number, given as the price.
+        if own := draft.spans.get(one.name):
+            sharing = [
+                name
+                for name, span in draft.spans.items()
+                if span.holds(own) and not conventions.fields[name].is_price
+            ]
+            numbers = [name for name in sharing if conventions.fields[name].numeric]
+            for name in numbers if own in prices else [one.name] * bool(sharing):
+                del draft.spans[name]
 
 
 def _number_spans(draft: Draft, one: Field, value: FieldValue, has_counts: bool) -> Iterator[Span]:

@@ -1,13 +1,17 @@
 """Values that code takes from the print, where the model left them out or copied them badly."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from crossfoot.core import FieldValue, fold_text, read_number
 
+from ._checking import apply_opening
 from ._conventions import ApprovedItem, Conventions
 from ._draft import Draft
 from ._fields import Field
+from ._names import learn_naming
+from ._pairs import learn_pairing
 from ._phrases import Phrases
 from ._prices import LARGEST_IN_A_NAME, counts
 from ._records import Span
@@ -17,6 +21,7 @@ from ._wording import Wording, stated_values
 
 # Fewer approved items cannot show that a phrase always means the same.
 _FEWEST_ITEMS = 50
+_CLAUSE = re.compile(r"[^,;()|]+")
 
 
 class Completion:
@@ -27,7 +32,10 @@ class Completion:
         self._fields = list(conventions.fields.values())
         self._free_texts = [one for one in self._fields if not (one.numeric or one.values)]
         self._is_taught = len(approved) >= _FEWEST_ITEMS
-        self._phrases = Phrases(approved if self._is_taught else ())
+        approved = approved if self._is_taught else ()
+        self._phrases = Phrases(approved)
+        self._pairing = learn_pairing(approved)
+        self._naming = learn_naming(approved, conventions)
         self._with_details = {n for item in approved for n in item.spans if self._details(item, n)}
 
     def apply(self, drafts: Sequence[Draft], *, is_list: bool) -> None:
@@ -46,6 +54,10 @@ class Completion:
                 if heading not in headings:
                     headings[heading] = self._heading_values(heading.wording)
                 self._from_heading(draft, heading.wording, headings[heading])
+            if self._naming and len(rows) == 1 and sharers[rows[0]] == 1:
+                self._naming.mend(draft, rows[0].line.wording)
+            for opening in self._conventions.openings if draft.completed else ():
+                apply_opening(draft, opening, self._conventions)
 
     def _lacks(self, draft: Draft, name: str) -> bool:
         if name in self._conventions.derived or name in draft.spans:
@@ -70,6 +82,8 @@ class Completion:
 
     def _from_own_words(self, draft: Draft, scope: Sequence[Wording]) -> None:
         for wording in scope:
+            if self._pairing:
+                self._pairing.mend(draft, wording)
             self._cut_off_details(draft, wording)
             has_gaps = any(self._lacks(draft, one.name) for one in self._free_texts)
             for found in self._phrases.find(wording) if has_gaps else ():
@@ -131,15 +145,24 @@ class Completion:
                 draft.complete(name, value, span)
 
     def _heading_values(self, heading: Wording) -> dict[str, tuple[FieldValue, Span]]:
-        """Only a heading that is mostly values counts: `NEW RATE LIST` states no condition."""
-        found, understood = {}, set()
-        for one in self._fields:
-            stated = {} if one.numeric else stated_values(heading, one)
-            understood |= {word for span in stated.values() for word in tokens(heading.at(span))}
-            # A spelled word, such as `Galaxy`, may be only a part of a value.
-            approved = self._conventions.approved[one.name]
-            whole = [v for v in stated if v in one.values or fold_text(str(v)) in approved]
-            if len(stated) == len(whole) == 1:
-                found[one.name] = whole[0], stated[whole[0]]
-        words = [w for w in heading.words if w.isalpha() and w not in vocabulary().fillers]
-        return found if 2 * sum(word in understood for word in words) > len(words) else {}
+        """Only a clause that is mostly values counts: `NEW RATE LIST` states no condition."""
+        stated = {one.name: stated_values(heading, one) for one in self._fields if not one.numeric}
+        spans = [span for values in stated.values() for span in values.values()]
+        understood = {word for span in spans for word in tokens(heading.at(span))}
+        clear = []
+        for clause in _CLAUSE.finditer(heading.folded):
+            words = [w for w in tokens(clause[0]) if w.isalpha() and w not in vocabulary().fillers]
+            if 2 * sum(word in understood for word in words) > len(words):
+                clear.append(heading.span_of(*clause.span()))
+        found = {}
+        for name, values in stated.items():
+            allowed, approved = (
+                self._conventions.fields[name].values,
+                self._conventions.approved[name],
+            )
+            for value, span in values.items() if len(values) == 1 else ():
+                # A spelled word, such as `Galaxy`, may be only a part of a value.
+                is_whole = value in allowed or fold_text(str(value)) in approved
+                if is_whole and any(clause.holds(span) for clause in clear):
+                    found[name] = value, span
+        return found

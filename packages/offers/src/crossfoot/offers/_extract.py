@@ -28,6 +28,7 @@ from ._rows import Layout, read_layout
 
 _TOO_LONG = (Cause.OUTPUT_CUT_OFF, Cause.CONTEXT_OVERFLOW)
 _FEWEST_LINES_OF_A_PLAIN_LIST = 12
+_FEWEST_ROWS_TO_ASK_AGAIN = 7
 _MOST_FAILURES_BEFORE_AN_ANSWER = 3
 
 
@@ -79,6 +80,7 @@ class MessageReading:
     withhold: bool = False
 
     _usage: Usage = field(init=False, default=Usage())
+    _requests: int = field(init=False, default=0)
     _sent: list[str] = field(init=False, factory=list)
     _drafts: list[Draft] = field(init=False, factory=list)
     _failures: list[tuple[Part, ServiceError]] = field(init=False, factory=list)
@@ -89,14 +91,17 @@ class MessageReading:
         parts = split_message(layout, self.part_size)
         if len(parts) == 1:
             try:
-                self._drafts, parts = self._ask(layout, parts[0]), []
+                self._drafts = self._ask(layout, whole := parts.pop())
             except ServiceError as error:
                 layout, parts = self._smaller(layout, error)
+            else:
+                if self.part_size and len(layout.rows) >= _FEWEST_ROWS_TO_ASK_AGAIN:
+                    self._ask_for_missed_rows(layout, whole, self._drafts, is_first=True)
         for part in parts:
-            self._read_part(layout, part, ask_again=True)
+            self._read_part(layout, part, is_first=True)
         if not self._answered:
             raise self._failures[0][1]
-        drafts = list(_in_order(self._drafts)) if parts else self._drafts
+        drafts = list(_in_order(self._drafts)) if self._requests > 1 else self._drafts
         if self.completion:
             self.completion.apply(drafts, is_list=len(layout.rows) > 1)
         items = [draft.finished(self.conventions, withhold=self.withhold) for draft in drafts]
@@ -118,7 +123,7 @@ class MessageReading:
             raise error
         return layout, split_message(layout, min(self.part_size, (len(layout.rows) + 1) // 2))
 
-    def _read_part(self, layout: Layout, part: Part, *, ask_again: bool) -> None:
+    def _read_part(self, layout: Layout, part: Part, *, is_first: bool) -> None:
         try:
             drafts = self._ask(layout, part)
         except ServiceError as error:
@@ -126,22 +131,31 @@ class MessageReading:
                 raise
             if error.cause in _TOO_LONG and len(part.rows) > 1:
                 for half in halves(layout, part.rows):
-                    self._read_part(layout, half, ask_again=ask_again)
+                    self._read_part(layout, half, is_first=is_first)
                 return
             self._failures.append((part, error))
             if not self._answered and len(self._failures) >= _MOST_FAILURES_BEFORE_AN_ANSWER:
                 raise
             return
         # Asked again, a model may repeat what it has said; only the missed rows are wanted.
-        self._drafts += drafts if ask_again else filter(_is_in_its_row, drafts)
+        drafts = drafts if is_first else list(filter(_is_in_its_row, drafts))
+        self._drafts += drafts
+        self._ask_for_missed_rows(layout, part, drafts, is_first=is_first)
+
+    def _ask_for_missed_rows(
+        self, layout: Layout, part: Part, drafts: Sequence[Draft], *, is_first: bool
+    ) -> None:
+        """For as long as that gains a row. A first answer with none is asked for in halves."""
         taken = {row for draft in drafts for row in draft.place.rows}
         missed = [row for row in part.rows if row.line.prices and row not in taken]
-        if ask_again and missed and len(part.rows) > 1:
-            whole = len(missed) == len(part.rows)
-            for smaller in halves(layout, missed) if whole else [part_of(layout, missed)]:
-                self._read_part(layout, smaller, ask_again=False)
+        if missed and taken:
+            self._read_part(layout, part_of(layout, missed), is_first=False)
+        elif missed and is_first and len(part.rows) > 1:
+            for half in halves(layout, missed):
+                self._read_part(layout, half, is_first=False)
 
     def _ask(self, layout: Layout, part: Part) -> list[Draft]:
+        self._requests += 1
         examples = self.choose(part.text)
         self._sent += [example.id for example in examples]
         try:

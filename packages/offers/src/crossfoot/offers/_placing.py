@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from attrs import frozen
 
-from crossfoot.core import CURRENCY_WORDS, FieldValue
+from crossfoot.core import CURRENCY_WORDS, FieldValue, read_number
 
 from ._fields import Field
 from ._rows import Layout, Row
@@ -81,7 +81,9 @@ def _row_terms(row: Row) -> Iterator[object]:
     near = [line.wording for line in (row.line, *row.remarks, *row.headings)]
     for wording in [*near, row.ditto] if row.ditto else near:
         yield from _with_pairs(wording.words)
-        yield from (reading for number in wording.numbers for reading in number.readings)
+        for number in wording.numbers:
+            # Also the 69 of `69k`, since a model may drop the multiplier.
+            yield from number.readings + (read_number(number.numeral) if number.multiplier else ())
 
 
 def _with_pairs(words: Sequence[str]) -> list[object]:
