@@ -89,7 +89,7 @@ def test_only_a_whole_range_shows_that_a_variety_is_the_only_one_sold():
         (
             "BRAMBLE JAM",
             ["Bramble Jam with Figs, 250 mL", "Bramble Jam with Plums, 250 mL"],
-            "Bramble Jam 250 mL",
+            "Bramble Jam",
         ),
     ],
 )

@@ -95,6 +95,12 @@ class Alignment(NamedTuple):
         return varieties if brand & printed else varieties | brand
 
     @property
+    def without_sizes(self) -> set[int]:
+        """Every place but those of unprinted pack sizes, which need not be all that are sold."""
+        title = self.title
+        return set(range(len(title.words))) - (title.size_places - title.varieties - self.printed)
+
+    @property
     def omits_mark(self) -> bool:
         """Whether a word such as "diet" went unprinted. Some brands sell only what is organic."""
         words = {self.title.words[place] for place in self.unsupported & self.title.varieties}

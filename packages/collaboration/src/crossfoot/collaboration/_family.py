@@ -56,7 +56,7 @@ def _nameable(members: Sequence[Match]) -> set[int]:
     if len(members) == 1 or is_one_variety or fit.omits_mark or not members[0].explains:
         # Nothing shows which of the other words belong to this variety alone.
         return fit.printed | (title.brand_and_kind - fit.unsupported)
-    return set(range(len(title.words))) - (fit.unsupported - title.varieties)
+    return fit.without_sizes - (fit.unsupported - title.varieties)
 
 
 def _prints_brand_and_kind(fit: Alignment) -> bool:

@@ -66,7 +66,7 @@ def _match(fit: Alignment, share: float, sources: Sequence[str]) -> Match:
 
 def _shared_family(matches: Sequence[Match], weights: Mapping[Title, float]) -> Family | None:
     title = matches[0].fit.title
-    places, holders = shared_places(title, range(len(title.words)), weights)
+    places, holders = shared_places(title, matches[0].fit.without_sizes, weights)
     members = tuple(match for match in matches if match.fit.title in holders)
     titles = tuple(match.fit.title for match in members)
     categories = {title.department.category for title in titles if title.department}
