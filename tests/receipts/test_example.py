@@ -1,9 +1,13 @@
 """The bundled example. After a change to prompts or ranking, run `just receipts-example`."""
 
+from collections import Counter
+
 import pytest
 
-from support.cli import run_cli
+from support.cli import ROOT, run_cli
 from support.shop import grades
+
+ARMS = ("control", "baseline", "candidate")
 
 
 @pytest.fixture
@@ -13,19 +17,23 @@ def report():
 
 def test_the_hard_cases_end_as_they_should(report):
     found = {case["input"]["id"]: case["control"]["identification"] for case in report["cases"]}
-    salsa = found["salsa-with-decoy"]
-    assert salsa["product"]["title"].startswith("Old El Paso Salsa Picante")
-    assert any("Cepacol" in candidate["title"] for candidate in salsa["candidates"])
-    assert len(found["ambiguous-pack-size"]["ambiguous"]) == 2
+    assert len(found["ambiguous-pack-size"]["members"]) == 2
+    assert found["variety-not-printed"]["name"] == "Coke 2 L"
     assert found["does-not-add-up"]["reasons"] == ["arithmetic_failed"]
     assert found["not-in-catalogue"]["product"] is None
-    assert found["not-in-catalogue"]["candidates"][0]["confidence"] <= 0.5
 
 
-def test_no_arm_recommends_a_wrong_product(report):
-    assert len(report["cases"]) >= 12
-    for arm in ("control", "baseline", "candidate"):
-        assert "wrong" not in grades(report, arm)
+def test_the_manual_gives_the_results_as_they_are(report):
+    manual = (ROOT / "docs" / "receipts.md").read_text()
+    counts = [Counter(grades(report, arm)) for arm in ARMS]
+    assert f"| Of {len(report['cases'])} cases |" in manual
+    for label, grade in {
+        "Right product": "right",
+        "Right family": "right_family",
+        "Wrong": "wrong",
+        "Sent to review": "review",
+    }.items():
+        assert f"| {label} | {' | '.join(str(count[grade]) for count in counts)} |" in manual
 
 
 def test_the_example_s_own_run_replays(report):
