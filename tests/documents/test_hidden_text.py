@@ -80,6 +80,12 @@ def test_visible_pdf_text_is_read_once(content):
     assert lines_of(pdf(f"q {content} Q {KEPT}")) == ["Total 5.00", "Date 1 May"]
 
 
+@pytest.mark.parametrize("spacing", [1.8, 2.6, 3.2])
+def test_widely_spaced_text_keeps_every_letter_and_stays_one_cell(spacing):
+    content = f"q {spacing} Tc {at(20, 90, 'Lilac Circle Ltd')} Q {KEPT}"
+    assert lines_of(pdf(content))[1:] == ["Lilac Circle Ltd"]
+
+
 @pytest.mark.parametrize("heading", [f"7 Tr {OLD} {BAND}", f"{BARS} /Clear gs {OLD}"])
 def test_a_heading_that_is_drawn_as_a_shape_is_read(heading):
     assert lines_of(pdf(f"q {heading} Q {KEPT}"))[1:] == ["Date 1 May"]

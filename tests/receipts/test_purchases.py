@@ -285,3 +285,10 @@ def test_a_model_with_vision_sees_the_page_of_a_file_that_is_found(fake_ollama):
     result = purchases(*options, "--receipt-root", "in", OLLAMA_HOST=fake_ollama.host)
     assert result.json[0]["status"] == "product"
     assert any(message.get("images") for message in fake_ollama.chats[-1]["messages"])
+
+
+def test_a_coupon_or_void_goes_to_the_purchase_that_it_names():
+    basket = (*BASKET, "SOAP  3.00", "ECPN RYE BREAD  -0.50", "VOID OAT MILK  -2.50")
+    save_pdf("in/a.pdf", till_slip(*basket))
+    rows = [("RYE BREAD", "3.50"), ("OAT MILK", "0.00"), ("SOAP", "3.00")]
+    assert column("in", "line", "total") == rows

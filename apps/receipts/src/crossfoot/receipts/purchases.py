@@ -139,7 +139,9 @@ def _discounts(receipt: ArchivedReceipt) -> tuple[dict[int, Decimal], Decimal]:
     above = None
     for at, (item, line) in enumerate(zip(items, receipt.lines, strict=True)):
         amount = item.line_total or Decimal(0)
-        owner = latest.get(column_key(line), above if at < end else None)
+        # A coupon or a void names its purchase after a word or two of its own.
+        names = (column_key(" ".join(line.split()[skipped:])) for skipped in range(3))
+        owner = next((latest[n] for n in names if n and n in latest), above if at < end else None)
         if (
             amount < 0
             and owner is not None

@@ -55,7 +55,8 @@ class Snippet:
     def body(self) -> Bounds:
         """The PDF rectangle of its ink, less the fringes that peep out from under a patch."""
         size = min(self.size, self.height)
-        inset = min(0.1 * size, 0.2 * (self.right - self.left))
+        # A lone C or L has its only stroke at the very edge.
+        inset = min(0.1 * size, 0.2 * (self.right - self.left)) if len(self.text) > 1 else 0
         rise, drop = (0.5, -0.1) if self.letters else (0.85, 0.3)
         foot, head = -self.baseline - drop * size, -self.baseline + rise * size
         upright = (self.left + inset, foot, self.right - inset, head)
@@ -213,6 +214,9 @@ def _without_letter_spacing(words: Sequence[Word]) -> Iterator[Word]:
             else:
                 yield word
                 word = after
+        if is_spaced_out and chain[-1].before_space:
+            # The spacing on both sides of a typed space must not pass for a gap between columns.
+            word.right += 2 * spacing * word.size
         yield word
 
 

@@ -170,8 +170,12 @@ class Contest:
     def _open_question(self) -> str:
         lineup = self._lineup
         question = f"these cases cannot yet tell {_listed(self.contenders)} apart"
+        for arm in self.contenders:
+            if all(self._lead(arm, other) > 0 for other in self.contenders if other != arm):
+                others = _listed([other for other in self.contenders if other != arm])
+                question = f"{arm} is ahead of {others}, but not yet by more than chance"
         if lineup.baseline not in self.contenders:
-            question = f"{lineup.baseline} is out, but {question}"
+            question = f"{lineup.baseline} is out; {question}"
         if self._standings.to_label:
             count = len(self._standings.to_label)
             return f"{question}; label the {count} on which they differ, in order, until one wins."
