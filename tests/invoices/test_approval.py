@@ -40,6 +40,9 @@ def in_dollars(seller, buyer, foot="", sums="Subtotal  $500.00\nTotal  $500.00")
         "INVOICE\nStatus  Cancelled",
         "INVOICE\nDRAFT - NOT YET APPROVED",
         "Proforma invoice",
+        "INVOICE\nANULADA",
+        "INVOICE\nEstado: Anulada",
+        "INVOICE\nWorkflow state: Cancelled",
     ],
 )
 def test_what_is_no_bill_goes_to_review(title):
@@ -128,6 +131,41 @@ def test_the_pages_own_words_outrank_the_sellers_country(words):
 @pytest.mark.parametrize("name", ["CAD SERVICE CENTRE", "NOK NOK CAFE", "TOTAL CARE SDN BHD"])
 def test_letters_in_a_name_are_no_currency(name):
     assert read_invoice(TILL.replace("Elm Diner", name)).currency.value == "USD"
+
+
+def test_a_code_that_is_a_word_needs_the_sellers_country():
+    text = TILL.replace("Total  10.75", "TOTAL ALL  10.75\nCash  10.75")
+
+    assert read_invoice(text).currency.value == "USD"
+    assert not read_invoice(text.replace("Dayton, OH 45402", "Main Street")).currency.settled
+
+
+@pytest.mark.parametrize(("sign", "is_settled"), [("R ", True), ("", False)])
+def test_an_invoice_needs_a_sign_even_if_only_a_local_one(sign, is_settled):
+    sums = f"Subtotal  {sign}100.00\nVAT 15%  {sign}15.00\nTotal  {sign}115.00"
+
+    found = read_invoice(in_dollars("5 Example St, Cape Town", "", sums=sums)).currency
+
+    assert (found.value, found.settled) == ("ZAR", is_settled)
+
+
+@pytest.mark.parametrize("number", ["C1042", "NO2026-4", "NR7710", "12/03/2026"])
+def test_a_labelled_number_is_kept_whole(number):
+    invoice = read_invoice(british().replace("E-41", number))
+
+    assert (invoice.invoice_number.value, invoice.reasons) == (number, ())
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["Am 15.05.2026 schrieb Elm <a@elm.example>:", "Il 15/05/26 Elm ha scritto:", "See below"],
+)
+def test_whoever_quotes_an_invoice_is_not_its_seller(line):
+    quoted = "\n".join(f"> {row}" for row in british().splitlines())
+
+    invoice = read_invoice(f"Ash Accounts Ltd\n1 Example Row, Bath BA1 2AB\n{line}\n{quoted}")
+
+    assert (invoice.vendor.value, invoice.values()["issue_date"]) == ("Elm Tools Ltd", "2026-05-14")
 
 
 def test_require_restores_the_number_and_the_rate():

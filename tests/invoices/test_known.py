@@ -191,3 +191,11 @@ def test_a_saved_profile_carries_its_sellers(tmp_path):
 def test_values_of_the_wrong_kind_are_refused(values):
     with pytest.raises(InputError, match="confirmed"):
         confirm("Elmway", values)
+
+
+def test_a_domain_that_spells_neither_name_links_no_sellers():
+    made = "\n4 Example Lane, Leeds\nwww.billmaker.example.com"
+    known = KnownSellers([confirm(invoice(f"Birch Plumbing{made}"), {"vendor": "Birch Plumbing"})])
+    other = invoice(f"Sparks Electrical{made.replace('4 Example Lane, Leeds', '9 High St, Bath')}")
+
+    assert vendor_in(other, known) == "Sparks Electrical"

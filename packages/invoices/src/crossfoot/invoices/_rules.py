@@ -57,9 +57,10 @@ def read_by_rules(page: Page, hints: Hints) -> Evidence:
     )
     money = read_money(page, where, known)
     page, currency, split = money.page, money.currency, money.split
-    dates = page_dates(page, parties)
     kind = find_kind(page, is_till=is_till)
     is_receipt = is_till or kind is Kind.RECEIPT
+    number = find_number(page, is_receipt=is_receipt, is_till=is_till)
+    dates = [found for found in page_dates(page, parties) if not _is_the_number(found, number)]
     customs = Customs(
         where=where,
         currency=currency,
@@ -74,7 +75,6 @@ def read_by_rules(page: Page, hints: Hints) -> Evidence:
         Reason.UNREADABLE_SCRIPT: page.illegible,
     }
     vendor = known.name if known else seller.name if seller else None
-    number = find_number(page, is_receipt=is_receipt, is_till=is_till)
     if currency and issue_date:
         currency = in_use_on(currency, issue_date.value, where)
     invoice = Invoice(
@@ -99,6 +99,11 @@ def read_by_rules(page: Page, hints: Hints) -> Evidence:
         sums=money.sums,
         seller=seller,
     )
+
+
+def _is_the_number(found: PageDate, number: Finding[str] | None) -> bool:
+    printed = found.line.text[found.printed.start : found.printed.end]
+    return number is not None and (number.line, number.value) == (found.line.index, printed)
 
 
 def _as_it_looks(found: Finding[str] | None, page: Page) -> Finding[str] | None:

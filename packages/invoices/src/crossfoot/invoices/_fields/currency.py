@@ -49,10 +49,20 @@ def find_currency(page: Page, where: Whereabouts) -> Finding[str] | None:
         votes[readings[mark].value] += count
     mark = max(marks, key=lambda mark: (votes[readings[mark].value], readings[mark].settled))
     found = evolve(readings[mark], line=(lines or stated).get(mark))
+    if is_wordlike(mark) and page.marks.count(mark) < 2 and not _stated(page, on_totals=False):
+        return _unless_a_word(found, where)
     is_mixed = not beside_sums and len(votes) > 1
     if is_mixed or (stated and not any(found.value in currencies_of(mark) for mark in stated)):
         return found.disputed("the page names another currency too")
     return found
+
+
+def _unless_a_word(found: Finding[str], where: Whereabouts) -> Finding[str]:
+    """A code that is printed once, as in "TOTAL ALL 12.30", needs the seller's country too."""
+    local = _by_country_alone(where)
+    if local and local.value == found.value:
+        return found
+    return local if local and local.settled else found.disputed("it may be an ordinary word")
 
 
 def read_mark(mark: str, page: Page, where: Whereabouts) -> Finding[str]:
@@ -192,13 +202,23 @@ def _stands_alone(page: Page) -> bool:
 
 
 def _by_country_alone(where: Whereabouts) -> Finding[str] | None:
-    """Cash over a counter is in the local currency, and so is a taxed sale at home."""
+    """Cash over a counter is in the local currency. An invoice could be in any."""
     if (local := _local(where)) is None:
         return None
-    is_at_home = where.is_till or (where.is_domestic and where.charges_local_tax)
-    if is_at_home and not where.is_only_hinted:
+    if (where.is_till or _prints_local_sign(where)) and not where.is_only_hinted:
         return local
     return evolve(local, certainty=Certainty.DOUBTFUL)
+
+
+def _prints_local_sign(where: Whereabouts) -> bool:
+    """Whether a total has letters such as "R" or "Ft", which are a currency only at home."""
+    signs = set(map(sign_in, where.seller))
+    for line in filter(_is_total, where.page.lines):
+        amount = line.amounts[-1]
+        beside = line.text[: amount.start].split()[-1:] + line.text[amount.end :].split()[:1]
+        if not signs.isdisjoint(beside):
+            return True
+    return False
 
 
 def _local(where: Whereabouts) -> Finding[str] | None:

@@ -147,6 +147,7 @@ def _by_custom(
         return DateReading(near[customs.setting], "the order of the locale")
     # Where both are in use, a date that is not American more often starts with its year.
     is_year_first = is_mixed and DateOrder.MONTH_FIRST not in near
+    is_year_first |= _usual_orders(page, customs) == {DateOrder.YEAR_FIRST}
     guess = near.get(DateOrder.YEAR_FIRST) if is_year_first else None
     return DateReading(guess or _first(allowed or near), "nothing shows its order", is_sure=False)
 

@@ -9,7 +9,7 @@ from attrs import frozen
 from .._layout.page import Line, Page, Spot
 from .._records import Certainty, Clue, Finding
 from .._text.dates import find_dates
-from .._text.labels import Label, Tag
+from .._text.labels import Label, Tag, read_label
 from .._text.phrases import phrase
 
 _MOST_NUMBERS = 200
@@ -143,7 +143,11 @@ def _beside(page: Page, line: Line) -> Iterator[_Number]:
         words, number = _with_prefix(page, words, token[0])
         label = _last_label(page, words)
         rank = _rank(label)
-        if rank is None or re.match(r"[:,]\d|\s?%", text[start : start + 2]) or _is_date(token[0]):
+        if rank is None or re.match(r"[:,]\d|\s?%", text[start : start + 2]):
+            continue
+        if _is_date(token[0]) and not (
+            rank is _Rank.INVOICE and _is_dated_elsewhere(page, line, words)
+        ):
             continue
         cell = text[token.start() :].partition("  ")[0]
         if words.endswith("  ") and _is_in_an_address(page, cell) and any(_under(page, line)):
@@ -166,12 +170,30 @@ def _beside(page: Page, line: Line) -> Iterator[_Number]:
         yield _Number(_closed_up(number), rank, line.index, is_whole)
 
 
+def _is_dated_elsewhere(page: Page, line: Line, words: str) -> bool:
+    """Then "no. 12/03/2026" is the twelfth invoice of March, as Polish sellers count them."""
+    labelled = (other for other in page.lines[:_MOST_NUMBERS] if Tag.DATE in other.label.tags)
+    is_dated = any(other is not line and find_dates(other.text) for other in labelled)
+    return is_dated and not words.endswith("  ")
+
+
 def _plain(text: str) -> str:
     """A line with one kind of dash, and " no " for any sign that means "number"."""
     text = text[:_LONGEST_LINE].translate(_PLAIN_SIGNS).replace("  ", "\t")
-    text = phrase("number", r"#|№|\b[nN]\s?\.?[°º]|\b", r"(?:\.|(?=\d))").sub(" no ", text)
+    text = phrase("number", r"#|№|\b[nN]\s?\.?[°º]|\b", r"(?:\.|(?=\d))").sub(_as_no, text)
     text = re.sub(r" +", " ", _TYPE_CODE.sub("", text))
     return re.sub(r" ?\t ?", "  ", text).strip()
+
+
+def _as_no(sign: re.Match[str]) -> str:
+    """Letters that touch a number are its own where a label has ended: "number: NO2026-4"."""
+    letters, before = sign[0].rstrip("."), sign.string[: sign.start()]
+    if not (letters.isalpha() and sign.string[sign.end() : sign.end() + 1].isdigit()):
+        return " no "
+    is_labelled = before.rstrip().endswith((":", "#")) or Tag.NUMBER in read_label(before).tags
+    is_initial = len(letters) == 1 and letters.isascii()  # Czech "č" folds to it.
+    is_its_own = is_initial or before.endswith(("-", "/")) or (letters.isupper() and is_labelled)
+    return sign[0] if is_its_own else " no "
 
 
 def _without_shared_date(page: Page, text: str) -> str:

@@ -106,13 +106,11 @@ def _premises(page: Page, text: str) -> Iterator[Trait]:
 
 
 def _domain(domain: Domain, *, is_spelled: bool) -> Iterator[Trait]:
-    """After an @, a domain that does not spell the name may be a mail provider that no list has."""
+    """A domain that does not spell the name may be a mail provider's or a platform's."""
     shared = _shared_domains()
     if domain.mailbox and domain.name not in shared["platforms"]:
         yield Trait(TraitKind.DOMAIN, f"{domain.mailbox}@{domain.host}")
-    if (is_spelled or not domain.mailbox) and not any(
-        domain.name in one for one in shared.values()
-    ):
+    if is_spelled and not any(domain.name in one for one in shared.values()):
         yield Trait(TraitKind.DOMAIN, domain.host)
 
 

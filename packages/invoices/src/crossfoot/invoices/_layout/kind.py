@@ -150,6 +150,10 @@ def _voids(text: str, label: Label, *, is_in_head: bool, is_till: bool) -> bool:
     at = label.position(Tag.VOID)
     if Tag.VOID not in label.tags or any(Tag.CONDITION in p for p in label.phrases[: at + 2]):
         return False
+    name, colon, state = text.rpartition(":")
+    is_status = colon and len(name.split()) <= _MOST_STRANGE_WORDS and len(state.split()) == 1
+    if is_status and at == len(label.phrases) - 1 and (is_in_head or not is_till):
+        return True  # "Estado: Anulada"
     names_this = not label.tags.isdisjoint((*_BILLS, Tag.DOCUMENT))
     if is_till:  # Among its items, "VOID" takes back only one of them.
         return not label.off_topic and (is_in_head or names_this)

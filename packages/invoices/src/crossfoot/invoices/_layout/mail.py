@@ -31,7 +31,7 @@ def find_mail_headers(page: Page) -> list[MailHeader]:
     for line in page.lines[:_MOST_LINES]:
         if line.amounts and line.label.names_a_sum:
             break
-        if line.text.endswith(":") and line.has_digits and phrase("wrote").search(line.text):
+        if _introduces_a_quote(page, line):
             headers.append(
                 MailHeader(lines=[line.index], sender_line=line.index, sender="", is_forward=True)
             )
@@ -62,7 +62,20 @@ def covering_note(page: Page, headers: list[MailHeader]) -> range:
     """The lines that a forwarder wrote above the mail that is passed on."""
     start = headers[-1].lines[0] if headers else 0
     is_announced = start and phrase("forward_mark").search(page.lines[start - 1].text)
-    return range(start if is_announced or any(h.is_forward for h in headers[:-1]) else 0)
+    is_quoted = bool(headers) and _introduces_a_quote(page, page.lines[start])
+    is_forwarded = is_announced or is_quoted or any(h.is_forward for h in headers[:-1])
+    return range(start if is_forwarded else 0)
+
+
+def _introduces_a_quote(page: Page, line: Line) -> bool:
+    """As "On Monday, Ann wrote:" does, or any line above a bill that is quoted to its end."""
+    if line.text.endswith(":") and phrase("wrote").search(line.text):
+        return line.has_digits or "@" in line.text or page.lines[line.index - 1].has_digits
+    if line.index in page.quoted or line.index + 1 not in page.quoted:
+        return False
+    below = page.lines[line.index + 1 : line.index + _MOST_LINES]
+    quoted = takewhile(lambda other: other.index in page.quoted, below)
+    return sum(bool(other.amounts) and other.label.names_a_sum for other in quoted) > 1
 
 
 def _is_field(line: Line) -> bool:

@@ -12,7 +12,7 @@ from .._text.amounts import Amount, find_rates
 from .._text.labels import Label, Languages, languages_shown, read_label
 from .._text.memo import remembered
 from .._text.notation import Notation, amounts_in, marks_in, notation_of
-from .._text.spelling import respelled
+from .._text.spelling import is_quoted, respelled
 
 _DIGIT = re.compile(r"\d")
 _ALIGNED = 0.01
@@ -72,6 +72,8 @@ class Page:
     """OCR could not read much of it."""
     disguised: frozenset[int] = frozenset()
     """The lines that had Greek or Cyrillic letters in the place of Latin ones."""
+    quoted: frozenset[int] = frozenset()
+    """The lines that had the ">" of a quoted mail before them."""
 
     @property
     def is_ocr(self) -> bool:
@@ -126,7 +128,8 @@ class Page:
 
 
 def read_page(document: DocumentText) -> Page:
-    rows, disguised = respelled([row for row in document.rows if row.cells])
+    as_read = [row for row in document.rows if row.cells]
+    rows, disguised = respelled(as_read)
     texts = [row.text for row in rows]
     text = "\n".join(texts)
     shown = languages_shown(texts)
@@ -145,6 +148,7 @@ def read_page(document: DocumentText) -> Page:
         stamps=document.stamps,
         illegible=document.illegible,
         disguised=disguised,
+        quoted=frozenset(n for n, row in enumerate(as_read) if is_quoted(row)),
     )
 
 

@@ -44,6 +44,8 @@ _AFTER = re.compile(
     rf"(?P<percent>\s?%|\s\s%(?!\s?\d))|(?P<dash>[.,:][{_MINUS}]{{1,2}})?(?P<minus>[{_MINUS}](?![\w{_MINUS}]))?"
     rf"(?:\s{{0,3}}(?P<mark>{_MARK})(?![-.]?\d))?(?P<bracket>[)>])?"
 )
+_SIGN_AS_POINT = re.compile(rf"(?<![.,]\d\d)(?<=\d)€(?=[\d{_RAISED}]{{2}}(?![\d%]|[.,]\d))")
+"""French prints 80.50 as "80€50"."""
 _JOINED_BEFORE = re.compile(r"\d[-/:]")
 _JOINED_AFTER = re.compile(r"[-/:]\d")
 _PRICE = re.compile(r"\.?\s{1,3}\d+[.,]\d")
@@ -77,6 +79,7 @@ def find_amounts(
     """
     amounts = []
     text = text if text.isascii() else text.translate(_PLAIN)
+    as_printed, text = text, _SIGN_AS_POINT.sub(",", text) if "€" in text else text
     backwards = text[::-1]
     taken = -1
     for number in _NUMBER.finditer(text):
@@ -93,6 +96,7 @@ def find_amounts(
         is_count = printed.isdigit() and _PRICE.match(text, after.end())
         beside = (leading if is_free else "", "" if is_count else after["mark"])
         marks = [m for m in beside if m and currencies_of(m)]
+        marks += ["€"] * ("€" in as_printed[start:end])
         mark = min(marks, key=lambda m: len(currencies_of(m)), default=None)
         is_marked = bool(after["dash"] or (mark and not is_wordlike(mark)))
         if printed.isdigit() and not (whole or is_marked):

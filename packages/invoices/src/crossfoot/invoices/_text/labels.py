@@ -110,6 +110,8 @@ Languages = frozenset[str] | None
 _WORD = re.compile(r"[^\W\d_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _STROKED = str.maketrans("łøđı", "lodi")
+_OTHER_SCRIPT_THEN_LATIN = re.compile(r"^[\u0370-\u1cff\u3040-\ud7af ]{1,60}/ ?(?=[a-z])")
+"""A label in two languages, as "เลขที่ / No.", is read by its Latin half."""
 _DIGIT_IN_WORD = re.compile(r"[01](?:(?<=[a-z].)(?=[a-z])|(?<=tota1)(?![\d.,]))")
 _FOLDERS = ("labels", "headings")
 _ENGLISH = frozenset({"en"})
@@ -139,6 +141,7 @@ _SUMS = frozenset(
 )
 _NOT_SUMS = frozenset({Tag.NUMBER, Tag.DATE, Tag.TAX_ID, Tag.CONTACT})
 _OFF_TOPIC = frozenset({Tag.TRADE, Tag.STREET, Tag.NAME, Tag.COLUMN, Tag.THIRD_PARTY})
+_WARNINGS = (Tag.VOID, Tag.CREDIT, Tag.NOT_A_BILL)
 _NOTHING: frozenset[Tag] = frozenset()
 _FILLER = frozenset({Tag.FILLER})
 
@@ -201,6 +204,8 @@ def _foreign_phrases(text: str) -> tuple[tuple[str, int], ...]:
     times = 1
     if label.names_a_sum and not label.unknown and any(map(str.isdigit, text)):
         times = 4 if Tag.TAX in label.tags and "%" in text else 2
+    elif len(label.phrases) == 1 and not label.tags.isdisjoint(_WARNINGS):
+        times = 2  # A stamp such as "ANULADA" may be the page's one word of its language.
     return tuple((key, (len(key) - 1) * times) for key in foreign)
 
 
@@ -217,6 +222,8 @@ def _parsed(text: str) -> _Parsed:
     folded = fold(text)
     if "0" in folded or "1" in folded:
         folded = _DIGIT_IN_WORD.sub(lambda digit: "ol"[int(digit[0])], folded)
+    if "/" in folded and not folded.isascii():
+        folded = _OTHER_SCRIPT_THEN_LATIN.sub("", folded)
     words = tuple(_WORD.findall(folded))
     return (_short_parse if len(words) <= _LONGEST_CACHED else _parse)(words)
 

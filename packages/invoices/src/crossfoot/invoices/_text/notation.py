@@ -12,7 +12,7 @@ from .money import currencies_of, decimals_of, find_marks, is_wordlike
 _DIGIT = re.compile(r"\d")
 _MAY_BE_MONEY = re.compile(r"[.,'’:．，٫] ?[\d–-]|\d[⁰¹²³⁴-⁹]")
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:[.,]\d{3})+(?![\d%]|[.,]\d| %)")
-_RAISED_CENTS = re.compile(r"\d[.,]?[⁰¹²³⁴-⁹]{2}")
+_RAISED_CENTS = re.compile(r"\d[.,€]?[⁰¹²³⁴-⁹]{2}|\d€\d\d\b")
 _DECIMALS = re.compile(r"\d([.,])\d\d(\d?)(?![\d%]|[.,]\d| %)")
 _LAST_DECIMALS = re.compile(r"\d[.,]\d\d(\d?)[^\d%\n]{0,5}$", re.MULTILINE)
 _SIGN = re.compile(r"[$£¥￥円元฿₠-₿]|zł")

@@ -154,6 +154,9 @@ def _places_in(text: str, languages: frozenset[str]) -> list[tuple[str, Clue]]:
     found = [place for words in parts if (place := _place(words, names, is_field=":" in text))]
     if not found:
         return []
+    # Of two cities in one line, the first has given its name to a street.
+    cities = [place for place in found if place[1] is _CITY]
+    found = [place for place in found if place[1] is not _CITY or place == cities[-1]]
     # In "Paris, Texas" and "Lebanon, PA 17042" the first place is a namesake.
     shown = {(c, clue) for pattern, c, clue in _index().patterns if pattern.search(text)}
     proven = {c for c, clue in shown if clue in (_PROOF, _SIGN)}

@@ -1,4 +1,4 @@
-"""One spelling for what looks or means the same: spaces, hyphens, accents and look-alikes."""
+"""One spelling for what looks or means the same: spaces, accents, look-alikes and markup."""
 
 import re
 import unicodedata
@@ -34,9 +34,16 @@ def respelled(rows: list[Row]) -> tuple[list[Row], frozenset[int]]:
     return plain, disguised
 
 
+def is_quoted(row: Row) -> bool:
+    """Whether it begins as the lines do that a mail quotes."""
+    return row.cells[0].text.partition(" ")[0] == ">"
+
+
 def _plain(row: Row, is_disguised: bool) -> Row:
     texts = [unicodedata.normalize("NFC", cell.text) for cell in row.cells]
     texts = [_ODD_HYPHEN.sub("-", _ODD_SPACE.sub(" ", text)) for text in texts]
+    if is_quoted(row):
+        texts[0] = texts[0].lstrip("> ")
     if is_disguised:
         texts = [text.translate(_AS_LATIN) for text in texts]
     if emphasis := _EMPHASIS.fullmatch("  ".join(texts)):

@@ -1,10 +1,16 @@
 """Whether the printed rates, or the country's, account for a tax."""
 
+from collections import Counter
 from collections.abc import Sequence
 
+from .._layout.page import Line
 from .._text.places import region_of, usual_rates
+from .figures import minor_of
 from .sums import Sums
-from .tax_table import TOLERANCE, TaxRow, rate_fits
+from .tax_table import TOLERANCE, TaxRow, bare_rates, rate_fits
+
+_HIGHEST_ORDINAL = 300
+_FLAGS = "*#%^"
 
 
 def find_rate(
@@ -15,7 +21,10 @@ def find_rate(
         return 0, True
     rates = [row.rate for row in parts if row.rate is not None]
     if not any(rates):
-        fitting = (r for r in sums.rates if r and any(rate_fits(net, vat, r) for net in nets))
+        bare = (rate for row in parts for rate in _bare_rates(sums.where.page.lines[row.line]))
+        fitting = (
+            r for r in (*sums.rates, *bare) if r and any(rate_fits(net, vat, r) for net in nets)
+        )
         rate = next(fitting, None)
         if rate is None and len(parts) == 1:
             return None, _fits_a_usual_rate(sums, nets[0], vat)
@@ -36,10 +45,35 @@ def find_rate(
     return rates[0], abs(gap) <= slack or (gap > 0 and 0 in (*rates, *sums.rates))
 
 
+def _bare_rates(line: Line) -> list[int]:
+    """A rate without its sign, as in "IVA 23,00  46,00". "Tax 1" and "Tax 2" only count taxes."""
+    before = line.text[: line.amounts[-1].start] if line.amounts else ""
+    return [rate for rate in bare_rates(before) if rate > _HIGHEST_ORDINAL]
+
+
 def _fits_a_usual_rate(sums: Sums, net: int, vat: int) -> bool:
     """Whether the tax is, to the minor unit, what one of the country's rates gives."""
-    rates = usual_rates(sums.where.seller)
-    return any(abs(vat * 10_000 - net * rate) <= 10_000 for rate in rates)
+    where = sums.where
+    rates = usual_rates(where.seller)
+    nets = {net}
+    if where.is_till and any(region_of(country).exempts_groceries for country in where.seller):
+        nets |= {gross - vat for gross in _taxable_parts(sums)}
+    return any(abs(vat * 10_000 - base * rate) <= 10_000 for base in nets for rate in rates)
+
+
+def _taxable_parts(sums: Sums) -> list[int]:
+    """What the items that share a flag come to."""
+    by_flag: Counter[str] = Counter()
+    for line in sums.items:
+        by_flag[_flag(line)] += minor_of(line.amounts[-1], sums.decimals) or 0
+    return list(by_flag.values())
+
+
+def _flag(line: Line) -> str:
+    """The letters after an item's price, or the sign before its name."""
+    after = "".join(filter(str.isalnum, line.text[line.amounts[-1].end :]))
+    signs = (sign for sign in _FLAGS if line.text.startswith(sign) or line.text.endswith(sign))
+    return after or next(signs, "")
 
 
 def is_partly_taxed(sums: Sums, parts: Sequence[TaxRow], net: int) -> bool:
@@ -50,7 +84,7 @@ def is_partly_taxed(sums: Sums, parts: Sequence[TaxRow], net: int) -> bool:
     if not all(row.rate and 0 <= row.tax * 10_000 < net * row.rate for row in parts):
         return False
     goods = (line for line in sums.items if line.label.unknown or not line.label.names_a_sum)
-    flags = {"".join(filter(str.isalnum, line.text[line.amounts[-1].end :])) for line in goods}
+    flags = set(map(_flag, goods))
     return (
         len(flags) > 1
         or any(region_of(country).exempts_groceries for country in where.seller)

@@ -42,6 +42,11 @@ def is_likely_tax(net: int, tax: int) -> bool:
     return abs(tax) * 10_000 <= abs(net) * _HIGHEST_RATE
 
 
+def bare_rates(text: str) -> list[int]:
+    """The small numbers of a text, as the rates that they may be."""
+    return [to_basis_points(number) for number in _BARE_RATE.findall(text)[:8]]
+
+
 def find_tax_tables(page: Page, decimals: int, page_rates: list[int]) -> list[list[TaxRow]]:
     tables: list[list[TaxRow]] = []
     reach = -1
@@ -103,8 +108,9 @@ def _read_row(page: Page, line: Line, decimals: int, page_rates: list[int]) -> T
     text = line.text[: amounts[-1].end] if others else line.text
     printed = find_rates(text)[:4]
     is_sum = not printed and not page.read_label(text).tags.isdisjoint((Tag.TOTAL, Tag.GRAND))
-    bare = [to_basis_points(number) for number in _BARE_RATE.findall(text)[:8]]
-    rates = [rate for rate in printed or [*bare, *page_rates] if 0 < rate <= _HIGHEST_RATE]
+    rates = [
+        rate for rate in printed or [*bare_rates(text), *page_rates] if 0 < rate <= _HIGHEST_RATE
+    ]
     pairs = [(base, tax) for base, tax in permutations(values, 2) if 0 < abs(tax) < abs(base)]
 
     def row(base: int, tax: int, rate: int | None) -> TaxRow:
