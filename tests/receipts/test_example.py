@@ -39,3 +39,8 @@ def test_the_manual_gives_the_results_as_they_are(report):
 def test_the_example_s_own_run_replays(report):
     again = run_cli("receipts", "eval", "--replay", "latest", "--json").json
     assert again["cases"] == report["cases"]
+
+
+def test_the_paired_workflow_is_recorded_too():
+    report = run_cli("receipts", "eval", "--workflow", "paired", "--json").json
+    assert not any("incomplete" in grades(report, arm) for arm in ARMS)
