@@ -54,6 +54,7 @@ def test_a_brand_or_variety_that_is_not_printed_is_not_claimed(line, titles, nam
     [
         ("FIZZO COLA 2L", ["Fizzo Cola 2 L", "Fizzo Diet Cola 2 L", "Fizzo Cola Zero 2 L"]),
         ("LEEKS", ["Leeks", "Organic Leeks"]),
+        ("FIZZO LIME", ["Fizzo Lime Soda"]),
         ("WT LEEKS", ["Leeks"]),
         ("FIZZO ZERO CHRY", ["Fizzo Zero Cherry 2 L"]),
     ],
@@ -102,6 +103,12 @@ def test_a_name_reads_as_the_titles_do(line, titles, name):
     [
         ("SUNVALE PNAPL JCE", ["Sunvale Pineapple"]),
         ("BANANA BREAD", []),
+        ("PEANUT BUTTER", ["Peanut Butter Dog Treats"]),
+        ("ALMOND MILK", ["Almond Milk Chocolate Bar"]),
+        ("APPLE", ["Apple Juice"]),
+        ("SUNVALE BUTTER", ["Sunvale Peanut Butter"]),
+        ("RICE", ["Rice Vinegar"]),
+        ("SUNVALE EGGS", ["Sunvale Egg Noodles"]),
         ("SUNVALE LEMON", ["Sunvale Lemon Soap", "Sunvale Lemon Tart"]),
     ],
 )

@@ -16,6 +16,7 @@ from attrs import evolve, frozen
 from crossfoot.core import Candidate, TokenSupport
 
 from ._abbreviation import PLAUSIBLE, describe, word_chance
+from ._categories import is_other_kind
 from ._data import word_list
 from ._title import Title
 from ._tokens import PrintedLine, Size, Token
@@ -109,6 +110,17 @@ class Alignment(NamedTuple):
     @property
     def prints_kind(self) -> bool:
         return self.title.kind is not None and self.title.kind.end - 1 in self.printed
+
+    @property
+    def names_other_kind(self) -> bool:
+        """Whether the printed words name a product of their own, as EGGS does for egg noodles."""
+        title = self.title
+        if title.kind is None or self.printed.issuperset(range(title.kind.start, title.kind.end)):
+            return False
+        places = [place for step in self.steps for place in range(step.start, step.end)]
+        # Beside a brand, a fruit is a flavour.
+        is_branded = title.brand_words > 0 and 0 in places[:-1]
+        return is_other_kind([title.words[p] for p in places], title.kind, is_branded=is_branded)
 
     def candidate(self, confidence: float, source_ids: Iterable[str]) -> Candidate:
         support = []

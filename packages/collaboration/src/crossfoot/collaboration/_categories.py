@@ -65,6 +65,17 @@ def find_kind(words: Sequence[str]) -> ProductKind | None:
     return max(found, key=itemgetter(0))[1] if found else None
 
 
+def is_other_kind(words: Sequence[str], kind: ProductKind, *, is_branded: bool) -> bool:
+    """Whether these words, as a product's whole name, would make it another kind than this."""
+    own = find_kind(words)
+    if own is None or own.end < len(words) or own.department == Department(_GROCERIES):
+        return False
+    if is_branded:
+        return own.department not in (kind.department, PRODUCE)
+    is_bare_ingredient = len(words) == 1 and ingredient_department(words[0]) is not None
+    return own.department != kind.department or is_bare_ingredient
+
+
 @lru_cache(maxsize=65536)
 def ingredient_department(word: str) -> Department | None:
     for phrase in _phrases().get(singular(word), ()):

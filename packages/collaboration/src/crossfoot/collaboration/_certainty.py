@@ -25,6 +25,8 @@ def is_singled_out(near: Sequence[Match], absent: float) -> bool:
         return False
     if any(step.kind in (StepKind.BARCODE, StepKind.ITEM_NUMBER) for step in fit.steps):
         return True
+    if fit.names_other_kind:
+        return False
     rivals = [other.fit for other in others if other.explains]
     if rivals and fit.score - rivals[0].score < _CLEAR_LEAD:
         return False

@@ -29,7 +29,7 @@ class Family:
 def find_family(near: Sequence[Match], absent: float) -> Family | None:
     """The family of the best match, if the titles that fit about as well are of its kind."""
     best = near[0]
-    if not best.explains and not _prints_brand_and_kind(best.fit):
+    if best.fit.names_other_kind or not (best.explains or _prints_brand_and_kind(best.fit)):
         return None
     members = [m for m in near if _is_relative(m, best)]
     odds = {m.fit.title: math.exp(m.fit.score - best.fit.score) for m in near}
