@@ -266,3 +266,21 @@ def test_a_short_form_is_learned_from_one_approved_row():
     rows = [{"excerpt": "wal desk", "items": [{"wood": "walnut"}]}]
     found = extract("wal chair", {"wood": "wal"}, fields=DESKS, teaching=rows)
     assert found.offers == [{"wood": "walnut"}]
+
+
+def test_one_slip_among_few_labels_does_not_make_a_field_derived():
+    rows = [{"excerpt": f"desk {n}", "items": [{"cm": n or 7}]} for n in range(4)]
+    assert extract("desk", {"cm": 9}, fields=DESKS, teaching=rows).unsupported == ["cm"]
+
+
+def test_a_derived_price_leaves_only_the_missed_line_unread():
+    fields = [Field(name="wood"), Field(name="price_cents", type=FieldType.INTEGER)]
+    rows = [{"excerpt": f"${n}", "items": [{"price_cents": 100 * n}]} for n in (1, 2, 3)]
+    item = {"wood": "oak", "price_cents": 500}
+    found = extract("oak $5\nash $6", item, fields=fields, teaching=rows)
+    assert (found.offers, found.unread) == ([item], ("ash $6",))
+
+
+def test_words_of_a_value_that_stand_apart_do_not_claim_the_numbers_between():
+    item = {"model": "Galaxy Note 9", "ram": 6}
+    assert extract("note 9 6/128 sam", item, teaching=()).offers == [item]

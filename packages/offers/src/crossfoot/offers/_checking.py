@@ -154,7 +154,7 @@ def _find_numbers(draft: Draft, conventions: Conventions) -> None:
 
 def _give_the_price_its_own_number(draft: Draft, conventions: Conventions) -> None:
     """A row's price is not also its quantity, and its storage is not also its price."""
-    prices = [price for row in draft.place.rows for price in row.line.prices]
+    prices = draft.place.prices
     for one in conventions.prices if prices else ():
         if own := draft.spans.get(one.name):
             sharing = [

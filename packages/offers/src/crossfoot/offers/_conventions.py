@@ -94,7 +94,8 @@ def learn_conventions(items: Sequence[ApprovedItem], fields: Sequence[Field]) ->
         found = [one.name in item.spans for item in items if one.name in item.values]
         share = sum(found) / len(found) if found else 1
         enough = len(found) >= _FEWEST_TO_LEARN_FROM
-        if share < _OFTEN_ENOUGH_TO_FLAG:
+        # One slip among a few labels must not turn a field's check off.
+        if share < _OFTEN_ENOUGH_TO_FLAG and (found.count(False) > 1 or not share):
             derived.add(one.name)
         elif share >= _NEARLY_ALWAYS and (enough or one.printed):
             printed.add(one.name)
@@ -142,9 +143,8 @@ def _with_spellings(one: Field, items: Sequence[ApprovedItem], holders: Counter[
     for value in sorted(with_value, key=lambda value: -len(with_value[value]))[:_MOST_KNOWN_VALUES]:
         own = with_value[value]
         printed = {fold_text(item.printed(one.name)) for item in own if one.name in item.spans}
-        words = printed.intersection(abbreviations(fold_text(value))) | _other_words(
-            one, own, holders
-        )
+        words = printed.intersection(abbreviations(fold_text(value)))
+        words |= _other_words(one, own, holders)
         if words or len(own) > 1:
             spellings[value] = [*spellings.get(value, ()), *sorted(words)]
     return evolve(one, spellings=spellings)

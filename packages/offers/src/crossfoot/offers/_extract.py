@@ -1,6 +1,6 @@
 """One message in, checked items out. A long one is asked about in parts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from attrs import define, field
 
@@ -23,7 +23,7 @@ from ._examples import Example
 from ._fields import Field, field_key
 from ._parts import SHORT_ROWS, Part, halves, part_of, rows_in_a_part, split_message
 from ._prompt import Prompt, build_prompt
-from ._records import ExtractedItem, Extraction
+from ._records import Extraction, Span
 from ._rows import Layout, read_layout
 
 _TOO_LONG = (Cause.OUTPUT_CUT_OFF, Cause.CONTEXT_OVERFLOW)
@@ -108,10 +108,18 @@ class MessageReading:
         return Extraction(
             items=tuple(items),
             usage=self._usage,
-            unread=unread_lines(layout, items, [part for part, _ in self._failures]),
+            unread=unread_lines(layout, self._taken(drafts), [part for part, _ in self._failures]),
             examples=tuple(dict.fromkeys(self._sent)),
             failures=tuple(error.cause for _, error in self._failures),
         )
+
+    def _taken(self, drafts: Sequence[Draft]) -> Iterator[Span]:
+        """Where the items' values are printed. A derived price stands for its row's."""
+        derived = {one.name for one in self.conventions.prices} & self.conventions.derived
+        for draft in drafts:
+            yield from draft.spans.values()
+            if not derived.isdisjoint(draft.values):
+                yield from draft.place.prices
 
     def _smaller(self, layout: Layout, error: ServiceError) -> tuple[Layout, list[Part]]:
         """Parts for a message that did not fit in one request, unless it is a short one."""
@@ -138,7 +146,7 @@ class MessageReading:
                 raise
             return
         # Asked again, a model may repeat what it has said; only the missed rows are wanted.
-        drafts = drafts if is_first else list(filter(_is_in_its_row, drafts))
+        drafts = drafts if is_first else list(filter(_has_its_rows_price, drafts))
         self._drafts += drafts
         self._ask_for_missed_rows(layout, part, drafts, is_first=is_first)
 
@@ -195,9 +203,10 @@ def _invalid(reason: str) -> ServiceError:
     return ServiceError(f"The model's answer is invalid: {reason}.", Cause.INVALID_OUTPUT)
 
 
-def _is_in_its_row(draft: Draft) -> bool:
-    prices = [price for row in draft.place.rows for price in row.line.prices]
-    return any(price.overlaps(span) for price in prices for span in draft.spans.values())
+def _has_its_rows_price(draft: Draft) -> bool:
+    return any(
+        price.overlaps(span) for price in draft.place.prices for span in draft.spans.values()
+    )
 
 
 def _in_order(drafts: Sequence[Draft]) -> Iterator[Draft]:
@@ -210,10 +219,10 @@ def _in_order(drafts: Sequence[Draft]) -> Iterator[Draft]:
 
 
 def unread_lines(
-    layout: Layout, items: Sequence[ExtractedItem], failed: Sequence[Part]
+    layout: Layout, spans: Iterable[Span] = (), failed: Sequence[Part] = ()
 ) -> tuple[str, ...]:
-    """The lines with a price that no value took, or with a row of a part that failed."""
-    taken = {at for item in items for s in item.spans.values() for at in range(s.start, s.end)}
+    """The lines with a price outside `spans`, or with a row of a part that failed."""
+    taken = {at for span in spans for at in range(span.start, span.end)}
     lost = {row for part in failed for row in part.rows}
     missed = [
         row.line.wording.span

@@ -134,7 +134,7 @@ class OfferExtractor:
 
     def priced_lines(self, message: str) -> tuple[str, ...]:
         """The lines that print a price. It needs no model."""
-        return unread_lines(layout_of(message, self._conventions), (), ())
+        return unread_lines(layout_of(message, self._conventions))
 
     def save(self, folder: str | Path) -> Path:
         """Write the profile, with its prompt, fields and teaching rows, as private files."""

@@ -9,6 +9,7 @@ from attrs import frozen
 from crossfoot.core import CURRENCY_WORDS, FieldValue, read_number
 
 from ._fields import Field
+from ._records import Span
 from ._rows import Layout, Row
 from ._vocabulary import tokens, vocabulary
 from ._wording import Wording
@@ -26,6 +27,10 @@ class Place:
     """The item's row, and those that go on with it. An invented item may have none."""
     scope: Sequence[Wording]
     """The text that may support its values, nearest first."""
+
+    @property
+    def prices(self) -> list[Span]:
+        return [price for row in self.rows for price in row.line.prices]
 
 
 def place_items(

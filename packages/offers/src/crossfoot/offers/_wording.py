@@ -18,6 +18,7 @@ _INSIDE_A_WORD = re.compile(r"(?<=\w)(?:\w|['’]\w)|(?<=\w['’])\w|(?<=\d)[.,/
 _NEGATIONS = frozenset({"no", "non", "not", "without"})
 _SHORTEST_ABBREVIATION = 3
 _LONGEST_ABBREVIATED = 10
+_WIDEST_GAP = 2
 _UNSPACED_SCRIPTS_START = "\u0e00"
 
 
@@ -158,10 +159,18 @@ def _word_by_word(scope: Sequence[Wording], field: Field, value: str) -> list[Sp
             if not (place := next(places, None)):
                 return []
             nearest[place[0]].append(place[1])
-    if not nearest:
-        return []
-    spans = nearest[min(nearest)]
-    return [Span(start=min(s.start for s in spans), end=max(s.end for s in spans))]
+    return [_longest_run(nearest[min(nearest)])] if nearest else []
+
+
+def _longest_run(spans: Sequence[Span]) -> Span:
+    """Words that stand apart must not claim what is printed between them."""
+    runs: list[Span] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        if runs and span.start <= runs[-1].end + _WIDEST_GAP:
+            last = runs.pop()
+            span = Span(start=last.start, end=max(last.end, span.end))
+        runs.append(span)
+    return max(runs, key=lambda run: run.end - run.start)
 
 
 @lru_cache(maxsize=4096)
