@@ -55,3 +55,15 @@ def test_a_rows_price_or_its_arrow_is_no_other_value():
 def test_one_clause_of_a_heading_may_state_a_value():
     [item] = extract("Hall Road shop, all used\ny1 20k\ny2 30k", {"model": "Y1"})
     assert item["condition"] == "used"
+
+
+@pytest.mark.parametrize(("given", "colour"), [("x14", None), ("jv", None), ("jade", "jade")])
+def test_a_count_or_another_fields_value_is_no_colour(given, colour):
+    [item] = extract("y1 jade jv x14 20k", {"model": "Y1", "colour": given})
+    assert (item.get("colour"), item["quantity"], item["approval"]) == (colour, 14, "JV")
+
+
+def test_a_row_given_twice_is_one_item_unless_the_second_adds_something():
+    given = [{"model": "Y1", "colour": colour} for colour in ("red", "red", "pink", "blue")]
+    found = extract("y1 red/blue 20k\ny2 21k\ny3 22k\ny4 23k", *given)
+    assert [item["colour"] for item in found] == ["red", "blue"]

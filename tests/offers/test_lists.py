@@ -10,8 +10,9 @@ from support.fake_model import FakeModel
 from support.price_lists import fake_items, fake_reader, price_list
 
 
-def extract(message, *items, **keys):
-    return OfferExtractor(Profile(), FakeModel(json.dumps({"items": items})), **keys)(message)
+def extract(message, *items):
+    model = FakeModel(lambda request: json.dumps({"items": items}))
+    return OfferExtractor(Profile(), model)(message)
 
 
 def read(message, script, **keys):
@@ -109,6 +110,7 @@ def test_a_model_that_answers_no_part_is_given_up_early(reply):
     [
         ("A15 4/64 28,300\nA25 8/256 61k", "A15", "A25"),
         ("A15 28,300, A25 61k", "A15", "A25"),
+        ("A15 28,300 aur A25 61k", "A15", "A25"),
         ("S21 28,300\nS21 Ultra 61k", "S21", "S21 Ultra"),
         ("*A15*\n4/64 28,300\n*A25*\n4/64 61k", "A15", "A25"),
         ("A15\nblack\nRs 28300\n\nA25\nblue\nRs 61000", "A15", "A25"),
@@ -318,3 +320,28 @@ def test_a_list_of_one_part_is_asked_again_for_as_long_as_that_gains_a_row():
     assert (found.offers, len(sent)) == (items, 3)
     found, sent = read(text, fake_reader(keep=lambda items: []))
     assert (len(found.unread), len(sent)) == (8, 3)
+
+
+@pytest.mark.parametrize(("printed", "price"), [("8/256 61k", 256), ("~65,000~ 61k", 65000)])
+def test_a_size_or_a_struck_out_price_is_no_price(printed, price):
+    assert extract(f"A15 {printed}", {"model": "A15", "price": price}).withheld == ["price"]
+    right = extract(f"A15 {printed}", {"model": "A15", "price": 61000})
+    assert (right.unsupported, right.unread) == ([], ())
+
+
+def test_a_plain_heading_with_numbers_goes_with_every_part():
+    heading = "Samsung 2026 models PTA (12 month warranty, 7 days return)"
+    _, sent = read(
+        "\n".join([heading, *(f"Q{n} 4/64 👉 20,000" for n in range(30))]), fake_reader()
+    )
+    assert [text.split("\n")[0] for text in sent] == [heading] * 3
+
+
+@pytest.mark.parametrize(("failing", "calls", "unread"), [({3}, 10, 12), (range(3, 11), 4, 96)])
+def test_a_server_that_fails_midway_loses_no_part_that_it_answered(failing, calls, unread):
+    text, items = price_list(120, section=12)
+    numbers = iter(range(1, 11))
+    busy = ServiceError("busy", Cause.SERVER_ERROR)
+    found, sent = read(text, lambda r: busy if next(numbers) in failing else fake_reader()(r))
+    assert (len(sent), len(found.unread), len(found.offers)) == (calls, unread, 120 - unread)
+    assert (found.offers[:24], found.failures[0]) == (items[:24], Cause.SERVER_ERROR)

@@ -54,7 +54,7 @@ _FRACTIONS = {
     word: Decimal(fraction)
     for fraction, words in {
         "0.25": "sawa sava",
-        "0.5": "sadhe saadhe sarhe saarhe saade",
+        "0.5": "sadhe saadhe sarhe saarhe saade sade saday sarhay",
         "-0.25": "paune pone ponay",
     }.items()
     for word in words.split()

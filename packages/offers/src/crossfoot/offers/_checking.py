@@ -10,7 +10,7 @@ from ._conventions import Conventions, Opening
 from ._draft import Draft
 from ._fields import Field
 from ._placing import place_items
-from ._prices import LARGEST_IN_A_NAME, counts
+from ._prices import LARGEST_IN_A_NAME, could_be_price, counts
 from ._records import Span
 from ._rows import Layout, Row, read_layout
 from ._values import read_printed, typed_value
@@ -54,6 +54,7 @@ def check_answers(
         _find_texts(draft, layout.message, conventions)
         for opening in conventions.openings:
             apply_opening(draft, opening, conventions)
+        _release_what_is_anothers(draft, conventions)
         _find_numbers(draft, conventions)
     return drafts
 
@@ -111,6 +112,25 @@ def _find_texts(draft: Draft, message: str, conventions: Conventions) -> None:
             draft.values[name] = _respelled(value, printed, conventions.respellings[name])
 
 
+def _release_what_is_anothers(draft: Draft, conventions: Conventions) -> None:
+    """Held to a schema, a model fills `colour` with what comes next, such as `x14` or `cpid`."""
+    for name in conventions.in_words & draft.spans.keys():
+        if fold_text(str(draft.values[name])) in conventions.approved[name]:
+            continue
+        span = draft.spans[name]
+        own = next(wording for wording in draft.place.scope if wording.span.holds(span))
+        is_count = (
+            any(span.holds(count) for count in counts(own)) and len(tokens(own.at(span))) <= 2
+        )
+        is_allowed_value = any(
+            span in stated_values(own, other).values()
+            for other in conventions.fields.values()
+            if other.values
+        )
+        if is_count or is_allowed_value:
+            del draft.spans[name]
+
+
 def apply_opening(draft: Draft, opening: Opening, conventions: Conventions) -> None:
     """`A15` by Samsung is `Galaxy A15`. Neither word need be printed, if no other brand is."""
     name, other, scope = opening.field, opening.other_field, draft.place.scope
@@ -153,18 +173,18 @@ def _find_numbers(draft: Draft, conventions: Conventions) -> None:
 
 
 def _give_the_price_its_own_number(draft: Draft, conventions: Conventions) -> None:
-    """A row's price is not also its quantity, and its storage is not also its price."""
+    """A row's price is not also its quantity, and its storage is not its price."""
     prices = draft.place.prices
     for one in conventions.prices if prices else ():
-        if own := draft.spans.get(one.name):
-            sharing = [
-                name
-                for name, span in draft.spans.items()
-                if span.holds(own) and not conventions.fields[name].is_price
-            ]
-            numbers = [name for name in sharing if conventions.fields[name].numeric]
-            for name in numbers if own in prices else [one.name] * bool(sharing):
-                del draft.spans[name]
+        if not (own := draft.spans.get(one.name)):
+            continue
+        others = [conventions.fields[name] for name, span in draft.spans.items() if span.holds(own)]
+        sharing = [other for other in others if not other.is_price]
+        if any(map(own.overlaps, prices)):
+            for other in (other for other in sharing if other.numeric):
+                del draft.spans[other.name]
+        elif sharing or not any(could_be_price(text, one, own) for text in draft.place.scope):
+            del draft.spans[one.name]
 
 
 def _number_spans(draft: Draft, one: Field, value: FieldValue, has_counts: bool) -> Iterator[Span]:

@@ -64,6 +64,17 @@ class Conventions:
         return [one for one in self.fields.values() if one.is_price]
 
     @cached_property
+    def in_words(self) -> frozenset[str]:
+        """The free text fields whose approved values hold no digit."""
+        return frozenset(
+            name
+            for name, values in self.approved.items()
+            if values
+            and not self.fields[name].values
+            and not any(map(str.isdigit, "".join(values)))
+        )
+
+    @cached_property
     def counts_items(self) -> bool:
         return any(one.is_quantity for one in self.fields.values())
 

@@ -1,5 +1,6 @@
 """One message in, checked items out. A long one is asked about in parts."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from attrs import define, field
@@ -24,11 +25,13 @@ from ._fields import Field, field_key
 from ._parts import SHORT_ROWS, Part, halves, part_of, rows_in_a_part, split_message
 from ._prompt import Prompt, build_prompt
 from ._records import Extraction, Span
-from ._rows import Layout, read_layout
+from ._rows import Layout, Row, read_layout
 
 _TOO_LONG = (Cause.OUTPUT_CUT_OFF, Cause.CONTEXT_OVERFLOW)
 _FEWEST_LINES_OF_A_PLAIN_LIST = 12
-_FEWEST_ROWS_TO_ASK_AGAIN = 7
+_FEWEST_ROWS_TO_ASK_AGAIN = 6
+_OUTAGES = (Cause.SERVER_ERROR, Cause.SERVER_UNREACHABLE, Cause.TIMEOUT, Cause.REPLY_TOO_LARGE)
+_MOST_OUTAGES = 2
 _MOST_FAILURES_BEFORE_AN_ANSWER = 3
 
 
@@ -99,9 +102,13 @@ class MessageReading:
                     self._ask_for_missed_rows(layout, whole, self._drafts, is_first=True)
         for part in parts:
             self._read_part(layout, part, is_first=True)
+        # A failed call comes first, since it says nothing of how good the model is.
+        self._failures.sort(key=lambda failure: not failure[1].cause.is_no_answer)
         if not self._answered:
             raise self._failures[0][1]
         drafts = list(_in_order(self._drafts)) if self._requests > 1 else self._drafts
+        if len(layout.rows) > SHORT_ROWS:
+            drafts = list(_without_repeats(drafts))
         if self.completion:
             self.completion.apply(drafts, is_list=len(layout.rows) > 1)
         items = [draft.finished(self.conventions, withhold=self.withhold) for draft in drafts]
@@ -132,10 +139,14 @@ class MessageReading:
         return layout, split_message(layout, min(self.part_size, (len(layout.rows) + 1) // 2))
 
     def _read_part(self, layout: Layout, part: Part, *, is_first: bool) -> None:
+        outages = [error for _, error in self._failures if error.cause in _OUTAGES]
+        if len(outages) >= _MOST_OUTAGES:
+            self._failures.append((part, outages[-1]))
+            return
         try:
             drafts = self._ask(layout, part)
         except ServiceError as error:
-            if error.cause.is_no_answer:
+            if error.cause.is_no_answer and not (self._answered and error.cause in _OUTAGES):
                 raise
             if error.cause in _TOO_LONG and len(part.rows) > 1:
                 for half in halves(layout, part.rows):
@@ -207,6 +218,17 @@ def _has_its_rows_price(draft: Draft) -> bool:
     return any(
         price.overlaps(span) for price in draft.place.prices for span in draft.spans.values()
     )
+
+
+def _without_repeats(drafts: Sequence[Draft]) -> Iterator[Draft]:
+    """A model that loses its place in a list gives a row again, with nothing new from it."""
+    given: dict[Row, list[Draft]] = defaultdict(list)
+    for draft in drafts:
+        earlier = given[draft.place.rows[0]] if draft.place.rows else []
+        printed = {(name, draft.values[name]) for name in draft.spans}
+        if not any(printed <= other.values.items() for other in earlier):
+            earlier.append(draft)
+            yield draft
 
 
 def _in_order(drafts: Sequence[Draft]) -> Iterator[Draft]:

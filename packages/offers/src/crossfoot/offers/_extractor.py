@@ -114,7 +114,7 @@ class OfferExtractor:
         return cls(profile, server.open(profile))
 
     def __call__(self, message: str) -> Extraction:
-        """Raises `ServiceError` when a call fails, or when no part of the message has an answer."""
+        """Raises `ServiceError` if no part has an answer, or if the model has changed."""
         if self._model is None:
             raise InputError("Offers are extracted by a model; name one in the profile.")
         return MessageReading(

@@ -41,7 +41,8 @@ class Naming:
             if lead and is_free and _is_a_name(row.at(lead)):
                 words = row.at(lead).split()
                 draft.complete(self.field, " ".join(self._without_maker(words, draft)), lead)
-        elif row.span.holds(span):
+                return
+        if span and row.span.holds(span):
             words = self._without_maker(value.split(), draft)
             before = _word_before(row, span)
             if fold_text(before) in self.first_words and fold_text(before) not in fold_text(value):

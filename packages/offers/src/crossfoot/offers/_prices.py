@@ -28,6 +28,7 @@ _NO_AMOUNTS = re.compile(
     r"|(?<![\d,.])(?:\+\d|0[1-9])\d[\d -]{7,14}\d|(?<!\d)\d{1,3} ?%|https?://\S+"
 )
 _TWO_NUMBERS = re.compile(r" (?!(?:0\d\d|\d[05]0)$)[^ ]*$|,\d{4}")
+_IN_A_PAIR = re.compile(r"(?<=\d[/+])|[/+]\d")
 _CENTS = re.compile(r"[.,]\d\d$")
 _LOOK_BEHIND = 24
 _YEARS = range(2010, 2040)
@@ -55,6 +56,25 @@ def amounts(line: Wording, field: Field | None = None) -> list[PrintedNumber]:
         if number.readings and not (two or inside or number.start in other):
             kept.append(number)
     return kept
+
+
+def count_details(line: Wording) -> int:
+    """How many numbers a line has, other than years."""
+    return sum(
+        number.readings[0] not in _YEARS or not number.numeral.isdigit() for number in amounts(line)
+    )
+
+
+def could_be_price(line: Wording, field: Field, span: Span) -> bool:
+    """False for a count, a measure, a part of a name, and either side of `8/256`."""
+    return any(
+        line.span_of(number.start, number.end).overlaps(span)
+        and (
+            is_marked
+            or not any(_IN_A_PAIR.match(line.folded, at) for at in (number.start, number.end))
+        )
+        for number, is_marked in _candidates(line, field, bare=True)
+    )
 
 
 def marked_prices(line: Wording, field: Field) -> list[Span]:

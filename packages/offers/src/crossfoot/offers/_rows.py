@@ -10,14 +10,14 @@ from attrs import define, field
 from crossfoot.core import FieldValue
 
 from ._fields import Field
-from ._prices import amounts, bare_price, marked_prices
+from ._prices import bare_price, count_details, marked_prices
 from ._records import Span
 from ._wording import Wording, stated_values
 
 _LINE = re.compile(r"\S(?:[^\n\r\u2028]*\S)?")
 _RULE = re.compile(r"[\W_]{3,}")
 _WORD = re.compile(r"[^\W\d_]{2}")
-_BETWEEN_OFFERS = re.compile(r"[,;|] | / ")
+_BETWEEN_OFFERS = re.compile(r"(?i)[,;|] | (?:/|&|and|aur) ")
 _PROPERTY = re.compile(r"[^\W\d][\w ]{0,30}: ")
 _FIRST_WORDS = re.compile(r"\W*(?:\d{1,3}[.)] ?)?(?:[^\W\d_]{2,} )+")
 _NAMELESS = re.compile(r"(?i)\W*\d+(?:[ /+]|[gt]b)")
@@ -159,14 +159,16 @@ def _offers_in(line: Line) -> Iterator[Line]:
 
 def _mark_rows(lines: Sequence[Line], every_line: bool) -> None:
     """A row has a price, or else has as many details as the rows around it."""
-    details = {line: len(amounts(line.wording)) - len(line.prices) for line in lines}
+    details = {line: count_details(line.wording) - len(line.prices) for line in lines}
     priced = [line for line in lines if line.prices]
     signs = Counter(line.style[0] for line in priced or lines)
     usual = {sign for sign, count in signs.items() if 4 * count > signs.total()}
+    shows_sizes = 2 * sum(bool(_DETAILS.search(one.wording.text)) for one in priced) > len(priced)
     detailed = {
         line
         for line in lines
         if details[line] >= 2 and not line.prices and not _PROPERTY.match(line.wording.text)
+        if not shows_sizes or _DETAILS.search(line.wording.text)
         if line.style[0] in usual or line.style[0] not in ("*", "_", ":")
     }
     # Where prices stand nearly alone, or each follows details, an offer has several lines.

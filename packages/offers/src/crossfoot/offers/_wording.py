@@ -13,6 +13,8 @@ from ._fields import Field
 from ._records import Span
 from ._vocabulary import TOKEN, tokens
 
+# WhatsApp strikes out what stands between tildes, such as an old price.
+_STRUCK_OUT = re.compile(r"(?<!\w)~[^\s~](?:[^~\n]*[^\s~])?~(?!\w)")
 _CLUSTER = re.compile(r"\s+|.[\u0300-\u036f]*")
 _INSIDE_A_WORD = re.compile(r"(?<=\w)(?:\w|['’]\w)|(?<=\w['’])\w|(?<=\d)[.,/]\d|(?<=\d[.,/])\d")
 _NEGATIONS = frozenset({"no", "non", "not", "without"})
@@ -28,7 +30,7 @@ class Wording:
     def __init__(self, text: str, start: int = 0) -> None:
         self.text = text
         self.span = Span(start=start, end=start + len(text))
-        self.folded, self._offsets = _folded(text)
+        self.folded, self._offsets = _folded(_STRUCK_OUT.sub(lambda old: "~" * len(old[0]), text))
         self._found = list(TOKEN.finditer(self.folded))
         self.words = [word[0] for word in self._found]
         self.letters = "".join(self.words)
