@@ -255,22 +255,21 @@ def test_the_bundled_example_replays_with_no_socket_and_no_unnamed_env_file(monk
     monkeypatch.setattr(socket, "socket", None)
     result = run_cli("extraction", "offers", "--json")
     report = result.json
-    assert (report["replayed"], report["model"]["name"]) == (True, "smollm2:1.7b")
+    assert (report["replayed"], report["model"]["name"]) == (True, "granite3.3:2b")
     assert (result.status, report["status"]) == (0, "completed")
-    assert min(report["verdict"]["cases"], report["dataset"]["examples"]) >= 40
+    assert (report["verdict"]["cases"], report["dataset"]["examples"]) == (47, 79)
+    assert [round(arm["f1"], 3) for arm in report["arms"].values()] == [0.950, 0.982]
     assert "bundled example" in result.stderr
     assert "replay" in run_cli("extraction", "offers").stdout
 
 
-def test_a_real_answer_that_never_ends_stays_in_the_denominators():
-    folder = ROOT / "fixtures" / "offers"
-    rows = [(folder / name).read_text() for name in ("dataset.jsonl", "runaway.jsonl")]
-    Path("all.jsonl").write_text("".join(rows))
-    arguments = "--dataset", "all.jsonl", "--fields", "phones", "--all", "--replay", folder
-    result = run_cli("extraction", "offers", *arguments, "--json")
+def test_an_answer_that_never_ends_stays_in_the_denominators(offers, fake_ollama):
+    endless = {"done_reason": "length"}
+    fake_ollama.answer = lambda chat: helped_by_examples(chat) if assisted(chat) else endless
+    result = offers()
     assert (result.status, result.json["status"]) == (1, "completed_with_failures")
     baseline = result.json["arms"]["baseline"]
-    assert (baseline["failures"], baseline["cases"], round(baseline["f1"], 3)) == (1, 44, 0.809)
+    assert (baseline["failures"], baseline["cases"], baseline["missing"]) == (5, 5, 10)
 
 
 def test_a_recording_of_format_1_replays_whole_with_its_long_list_and_its_forwarded_copy():
