@@ -12,8 +12,8 @@ from statistics import mean, median
 
 from identify_data import read_lines, read_purchases, share
 
-from crossfoot.collaboration import Confirmation, KnownLines, identify_line
-from crossfoot.core import LineStatus, search_words
+from crossfoot.collaboration import Confirmation, KnownLines, LineStatus, identify_line
+from crossfoot.core import search_words
 from crossfoot.search import Catalog
 
 COMMAND = Path(sys.executable).with_name("crossfoot-receipts")

@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass
 
-from crossfoot.core import is_right_name
+from crossfoot.scoring import is_right_name
 
 
 @dataclass(frozen=True)

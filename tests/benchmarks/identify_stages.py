@@ -9,9 +9,9 @@ from statistics import median
 
 from identify_data import read_lines, share
 
-from crossfoot.collaboration import collaborate_item
+from crossfoot.collaboration import Stage, collaborate_item
 from crossfoot.commandline.models import open_server
-from crossfoot.core import CheckResult, ItemEvidence, Reading, ServiceError, Stage, load_profile
+from crossfoot.core import CheckResult, ItemEvidence, Reading, ServiceError, load_profile
 from crossfoot.runner import load_settings
 from crossfoot.search import WordSearch
 from crossfoot.transport import Recordings

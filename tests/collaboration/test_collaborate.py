@@ -4,21 +4,19 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from crossfoot.collaboration import collaborate_item, paired_item
+from crossfoot.collaboration import Decision, Stage, collaborate_item, paired_item
+from crossfoot.collaboration import ReviewReason as Reason
 from crossfoot.core import (
     Cause,
     ChatReply,
     CheckResult,
-    Decision,
     Hit,
     Image,
     InputError,
     ModelLimits,
     Sampling,
     ServiceError,
-    Stage,
 )
-from crossfoot.core import ReviewReason as Reason
 from crossfoot.search import Catalog, Product
 from support.fake_model import FakeModel
 from support.products import (

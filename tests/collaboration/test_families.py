@@ -2,17 +2,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crossfoot.collaboration import collaborate_item, identify_line
-from crossfoot.core import (
-    CheckResult,
+from crossfoot.collaboration import (
     Decision,
     Identification,
     LineStatus,
     ReviewReason,
-    is_right_name,
-    structure,
-    unstructure,
+    collaborate_item,
+    identify_line,
 )
+from crossfoot.core import CheckResult, structure, unstructure
+from crossfoot.scoring import is_right_name
 from crossfoot.search import Catalog, Product
 from support.products import CAT_FOODS, TITLES, catalog, evidence, url_of
 

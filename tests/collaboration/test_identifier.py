@@ -6,11 +6,13 @@ import pytest
 
 from crossfoot.collaboration import (
     KnownLines,
+    LineStatus,
     ProductIdentifier,
+    ReviewReason,
     collaborate_item,
     identify_line,
 )
-from crossfoot.core import Image, InputError, LineStatus, Profile, ReviewReason
+from crossfoot.core import Image, InputError, Profile
 from crossfoot.search import Catalog
 from support.fake_model import FakeModel
 from support.products import CAT_FOODS, SALSA, TITLES, catalog, choose, evidence, suggest

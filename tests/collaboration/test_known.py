@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 from crossfoot.collaboration import (
     Confirmation,
     KnownLines,
+    LineStatus,
     collaborate_item,
     identify_line,
     read_known,
 )
-from crossfoot.core import CheckResult, InputError, LineStatus
+from crossfoot.core import CheckResult, InputError
 from support.fake_model import FakeModel
 from support.products import CAT_FOODS, SALSA, TITLES, FakeWebSearch, catalog, evidence, url_of
 

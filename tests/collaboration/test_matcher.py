@@ -2,8 +2,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from crossfoot.collaboration import collaborate_item, identify_line
-from crossfoot.core import Hit, ReviewReason
+from crossfoot.collaboration import ReviewReason, collaborate_item, identify_line
+from crossfoot.core import Hit
 from crossfoot.search import Catalog, Product
 from support.products import SALSA, TITLES, FakeSearch, catalog, evidence, url_of
 

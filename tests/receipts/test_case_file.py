@@ -9,8 +9,8 @@ import pytest
 
 from crossfoot.core import InputError
 from crossfoot.receipts.comparison.case_file import (
-    Case,
-    Label,
+    LineCase,
+    LineLabel,
     add_cases,
     read_case_file,
     set_label,
@@ -19,12 +19,14 @@ from crossfoot.receipts.comparison.case_file import (
 URL = "https://grocer.example/p/1"
 HEAD = "id,receipt_item,expected_product_url,expected_family,not_in_catalogue,reviewed"
 LABELS = [
-    Label(expected_product_url=(URL,), expected_product_name="=Rye; Bread", corrected_line="RYE"),
-    Label(expected_product_url=(URL, f"{URL}?size=1,2")),
-    Label(expected_family="Rye Bread", corrected_shop="Épicerie"),
-    Label(expect_review=True),
-    Label(not_in_catalogue=True),
-    Label(cannot_tell=True),
+    LineLabel(
+        expected_product_url=(URL,), expected_product_name="=Rye; Bread", corrected_line="RYE"
+    ),
+    LineLabel(expected_product_url=(URL, f"{URL}?size=1,2")),
+    LineLabel(expected_family="Rye Bread", corrected_shop="Épicerie"),
+    LineLabel(expect_review=True),
+    LineLabel(not_in_catalogue=True),
+    LineLabel(cannot_tell=True),
 ]
 
 
@@ -37,7 +39,7 @@ def sheet(*rows, head=HEAD):
 def drafted(request):
     path = Path(request.param)
     suggested = {"expected_product_url": (URL,), "reviewed": False}
-    add_cases(path, [Case(id=f"c{n}", receipt_item="RYE BRD", **suggested) for n in range(8)])
+    add_cases(path, [LineCase(id=f"c{n}", receipt_item="RYE BRD", **suggested) for n in range(8)])
     return path
 
 
@@ -49,7 +51,7 @@ def test_a_suggestion_is_no_label_until_a_person_marks_its_row():
 
 def test_a_sheet_without_the_column_is_all_reviewed_and_stays_so():
     sheet(f"a;RYE;{URL};mine", head="ID;Receipt item;Expected product URL;Note")
-    add_cases(Path("cases.csv"), [Case(id="b", receipt_item="OAT", reviewed=False)])
+    add_cases(Path("cases.csv"), [LineCase(id="b", receipt_item="OAT", reviewed=False)])
     old, new = read_case_file(Path("cases.csv")).cases
     assert (old.expected_product_url, new.reviewed) == ((URL,), False)
     assert Path("cases.csv").read_text().splitlines()[1].startswith(f"a;RYE;{URL};mine;yes")
@@ -101,10 +103,10 @@ def test_two_writers_lose_nothing(drafted):
 def test_the_user_s_own_keys_and_columns_are_kept():
     entry = {"ID": 1, "receipt_item": "RYE", "Expected_Product_URL": URL, "note": "mine"}
     Path("cases.json").write_text(json.dumps({"reference_note": "n", "Cases": [entry]}))
-    set_label(Path("cases.json"), "1", Label(expected_family="Rye"))
+    set_label(Path("cases.json"), "1", LineLabel(expected_family="Rye"))
     changed = entry | {"Expected_Product_URL": None, "expected_family": "Rye"}
     assert json.loads(Path("cases.json").read_text()) == {"reference_note": "n", "Cases": [changed]}
     sheet("a,RYE,mine", head="id,receipt_item,note")
-    set_label(Path("cases.csv"), "a", Label(cannot_tell=True))
+    set_label(Path("cases.csv"), "a", LineLabel(cannot_tell=True))
     [row] = csv.DictReader(Path("cases.csv").read_text().splitlines())
     assert row == {"id": "a", "receipt_item": "RYE", "note": "mine", "cannot_tell": "yes"}

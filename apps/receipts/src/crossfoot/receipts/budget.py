@@ -6,7 +6,8 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from crossfoot.core import CheckResult, Identification, LineStatus, printable
+from crossfoot.collaboration import Identification, LineStatus
+from crossfoot.core import CheckResult, printable
 from crossfoot.invoices import decimals_of
 
 from .archive import Archive

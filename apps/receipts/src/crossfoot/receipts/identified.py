@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from crossfoot.core import Candidate, Identification, LineStatus, printable
+from crossfoot.collaboration import Candidate, Identification, LineStatus
+from crossfoot.core import printable
 
 Results = Sequence[tuple[str, Identification]]
 

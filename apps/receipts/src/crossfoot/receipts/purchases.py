@@ -8,14 +8,8 @@ from itertools import accumulate, pairwise
 
 from attrs import evolve, frozen
 
-from crossfoot.collaboration import ProductIdentifier
-from crossfoot.core import (
-    DocumentError,
-    Identification,
-    ItemEvidence,
-    Search,
-    column_key,
-)
+from crossfoot.collaboration import Identification, ProductIdentifier
+from crossfoot.core import DocumentError, ItemEvidence, Search, column_key
 from crossfoot.invoices import decimals_of, names_a_product
 from crossfoot.snapshots import StoredReceipt, item_evidence
 

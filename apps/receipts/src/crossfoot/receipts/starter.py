@@ -6,14 +6,17 @@ from pathlib import PurePosixPath
 
 from attrs import evolve
 
-from crossfoot.core import Identification, LineStatus, column_key
+from crossfoot.collaboration import Identification, LineStatus
+from crossfoot.core import column_key
 
 from .archive import Archive
-from .comparison.case_file import Case
+from .comparison.case_file import LineCase
 from .purchases import Purchase, purchases_on
 
 
-def starter_cases(archive: Archive, existing: Sequence[Case]) -> list[tuple[Case, Purchase]]:
+def starter_cases(
+    archive: Archive, existing: Sequence[LineCase]
+) -> list[tuple[LineCase, Purchase]]:
     """One case for each distinct line of each shop, since a repeat would count twice.
 
     Receipts that `existing` draws on are left out, so that a deleted case stays deleted.
@@ -40,7 +43,7 @@ def starter_cases(archive: Archive, existing: Sequence[Case]) -> list[tuple[Case
             if product in seen or (purchase.total or 0) < 0:
                 continue
             seen.add(product)
-            case = Case(
+            case = LineCase(
                 id=_free_id(purchase, ids),
                 merchant=purchase.shop or "",
                 receipt_filename=purchase.file,
@@ -52,7 +55,7 @@ def starter_cases(archive: Archive, existing: Sequence[Case]) -> list[tuple[Case
     return drafts
 
 
-def with_suggestion(case: Case, found: Identification) -> Case:
+def with_suggestion(case: LineCase, found: Identification) -> LineCase:
     """A case that is filled in with the family or the best product, for a person to check."""
     case = evolve(case, reviewed=False, expected_category=found.category)
     if found.status is LineStatus.FAMILY:

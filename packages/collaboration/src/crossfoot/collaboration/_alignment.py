@@ -13,11 +13,10 @@ from typing import NamedTuple
 
 from attrs import evolve, frozen
 
-from crossfoot.core import Candidate, TokenSupport
-
 from ._abbreviation import PLAUSIBLE, describe, word_chance
 from ._categories import is_other_kind
 from ._data import word_list
+from ._identification import Candidate, TokenSupport
 from ._title import Title
 from ._tokens import PrintedLine, Size, Token
 

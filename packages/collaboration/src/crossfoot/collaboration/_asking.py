@@ -14,16 +14,15 @@ from crossfoot.core import (
     InputError,
     Message,
     Model,
-    ModelAttempt,
     Sampling,
     ServiceError,
-    Stage,
     Usage,
     parse_json,
     structure,
 )
 
 from ._data import data_file
+from ._identification import ModelAttempt, Stage
 
 T = TypeVar("T")
 

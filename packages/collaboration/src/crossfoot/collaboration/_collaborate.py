@@ -5,25 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from attrs import define, frozen
 
-from crossfoot.core import (
-    CheckResult,
-    CitationReview,
-    Decision,
-    Failure,
-    Identification,
-    Image,
-    ItemEvidence,
-    LineStatus,
-    Model,
-    Reading,
-    ReviewReason,
-    Search,
-)
+from crossfoot.core import CheckResult, Failure, Image, ItemEvidence, Model, Reading, Search
 
 from ._alignment import Match
 from ._arguments import require_arguments
 from ._asking import Interview
 from ._expansion import expand, suggest_queries
+from ._identification import CitationReview, Decision, Identification, LineStatus, ReviewReason
 from ._known import KnownLines
 from ._matcher import Ranking
 from ._pool import Pool

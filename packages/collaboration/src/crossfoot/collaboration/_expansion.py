@@ -2,9 +2,10 @@
 
 from attrs import frozen
 
-from crossfoot.core import Sampling, Stage, search_words
+from crossfoot.core import Sampling, search_words
 
 from ._asking import COLLABORATION_PROMPT, Form, Interview
+from ._identification import Stage
 from ._pool import Pool
 from ._tokens import parse_line
 

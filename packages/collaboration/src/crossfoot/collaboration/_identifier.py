@@ -9,7 +9,6 @@ from attrs import evolve, frozen
 
 from crossfoot.core import (
     MIB,
-    Identification,
     Image,
     InputError,
     ItemEvidence,
@@ -23,6 +22,7 @@ from crossfoot.core import (
 )
 
 from ._collaborate import collaborate_item, identify_line, paired_item
+from ._identification import Identification
 from ._identity import prompt_digest
 from ._known import read_known
 from ._rules import load_rules

@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
-from crossfoot.core import Candidate
-
 from ._abbreviation import Spelling, describe
 from ._alignment import TILL_WIDTH, Alignment, Match, Step, StepKind, align_all
 from ._certainty import is_singled_out
 from ._family import Family, find_family
+from ._identification import Candidate
 from ._title import Title
 from ._tokens import PrintedLine
 

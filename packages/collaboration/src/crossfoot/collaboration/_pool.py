@@ -13,13 +13,12 @@ from crossfoot.core import (
     ItemEvidence,
     Query,
     Search,
-    SearchAttempt,
     ServiceError,
-    Stage,
     is_catalog,
     search_words,
 )
 
+from ._identification import SearchAttempt, Stage
 from ._known import Confirmation, KnownLines
 from ._matcher import Ranking, rank
 from ._memory import recall

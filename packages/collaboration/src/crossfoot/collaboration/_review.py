@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 
 from attrs import frozen
 
-from crossfoot.core import CitationReview, Image, ItemEvidence, Stage
+from crossfoot.core import Image, ItemEvidence
 
 from ._alignment import Match
 from ._asking import COLLABORATION_PROMPT, Form, Interview, preamble
+from ._identification import CitationReview, Stage
 from ._tokens import MAX_CHARACTERS
 
 UNCITED = "it cites no OCR reading that supports the title"

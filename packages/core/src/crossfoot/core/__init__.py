@@ -1,20 +1,168 @@
-"""Records, protocols and strict parsing that the Crossfoot packages share."""
-# ruff: noqa: F403
+"""The records, protocols and plumbing that the Crossfoot packages share."""
 
-from ._convert import *
-from ._documents import *
-from ._encodings import *
-from ._errors import *
-from ._evidence import *
-from ._excerpts import *
-from ._files import *
-from ._http import *
-from ._identification import *
-from ._journal import *
-from ._models import *
-from ._numerals import *
-from ._profile import *  # type: ignore[no-redef]
-from ._search import *
-from ._tables import *
-from ._text import *
-from ._workbooks import *
+from ._convert import digest, parse_json, structure, unstructure
+from ._documents import Box, Cell, DocumentText, Reread, Row, TextOrigin
+from ._encodings import decode_text
+from ._errors import (
+    Cause,
+    CrossfootError,
+    DocumentError,
+    Failure,
+    InputError,
+    ServiceError,
+    require_extra,
+)
+from ._evidence import CheckResult, ItemEvidence, Reading
+from ._excerpts import (
+    MAX_EXCERPT_CHARACTERS,
+    MAX_ITEMS,
+    FieldValue,
+    Label,
+    ReviewedExcerpt,
+    fold_text,
+    is_reviewed,
+    read_item_labels,
+    read_items,
+)
+from ._files import (
+    MAX_FILE_BYTES,
+    MIB,
+    make_private_folder,
+    naming,
+    read_bytes,
+    read_json,
+    read_text,
+    read_toml,
+    replace_file,
+    write_private,
+    writing,
+)
+from ._http import HttpClient, HttpReply, NotConnectedError
+from ._journal import Journal
+from ._models import (
+    ChatReply,
+    ChatRequest,
+    Image,
+    Message,
+    Model,
+    ModelIdentity,
+    ModelLimits,
+    Sampling,
+    Usage,
+)
+from ._numerals import (
+    CURRENCY_SIGNS,
+    CURRENCY_WORDS,
+    MEASURE_WORDS,
+    MULTIPLIERS,
+    PrintedNumber,
+    find_numbers,
+    read_number,
+)
+from ._profile import PROFILE_FILE, ModelSource, Profile, load_profile, save_profile
+from ._search import (
+    LOOKALIKES,
+    Capture,
+    Hit,
+    Listing,
+    Query,
+    Search,
+    fold_for_search,
+    is_catalog,
+    is_on_site,
+    product_name,
+    search_words,
+    web_host,
+)
+from ._tables import Sheet, column_key, csv_text, edit_table, parse_table, read_table
+from ._text import printable
+from ._workbooks import is_workbook
+
+__all__ = [
+    "CURRENCY_SIGNS",
+    "CURRENCY_WORDS",
+    "LOOKALIKES",
+    "MAX_EXCERPT_CHARACTERS",
+    "MAX_FILE_BYTES",
+    "MAX_ITEMS",
+    "MEASURE_WORDS",
+    "MIB",
+    "MULTIPLIERS",
+    "PROFILE_FILE",
+    "Box",
+    "Capture",
+    "Cause",
+    "Cell",
+    "ChatReply",
+    "ChatRequest",
+    "CheckResult",
+    "CrossfootError",
+    "DocumentError",
+    "DocumentText",
+    "Failure",
+    "FieldValue",
+    "Hit",
+    "HttpClient",
+    "HttpReply",
+    "Image",
+    "InputError",
+    "ItemEvidence",
+    "Journal",
+    "Label",
+    "Listing",
+    "Message",
+    "Model",
+    "ModelIdentity",
+    "ModelLimits",
+    "ModelSource",
+    "NotConnectedError",
+    "PrintedNumber",
+    "Profile",
+    "Query",
+    "Reading",
+    "Reread",
+    "ReviewedExcerpt",
+    "Row",
+    "Sampling",
+    "Search",
+    "ServiceError",
+    "Sheet",
+    "TextOrigin",
+    "Usage",
+    "column_key",
+    "csv_text",
+    "decode_text",
+    "digest",
+    "edit_table",
+    "find_numbers",
+    "fold_for_search",
+    "fold_text",
+    "is_catalog",
+    "is_on_site",
+    "is_reviewed",
+    "is_workbook",
+    "load_profile",
+    "make_private_folder",
+    "naming",
+    "parse_json",
+    "parse_table",
+    "printable",
+    "product_name",
+    "read_bytes",
+    "read_item_labels",
+    "read_items",
+    "read_json",
+    "read_number",
+    "read_table",
+    "read_text",
+    "read_toml",
+    "replace_file",
+    "require_extra",
+    "save_profile",
+    "search_words",
+    "structure",
+    "unstructure",
+    "web_host",
+    "write_private",
+    "writing",
+]

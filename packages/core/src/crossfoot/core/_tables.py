@@ -26,7 +26,7 @@ def column_key(name: str) -> str:
 
 
 @frozen(kw_only=True)
-class Table:
+class Sheet:
     columns: tuple[str, ...]
     rows: Iterator[tuple[int, list[str]]]
     """Each row that is not empty: its line number, and one trimmed cell for each column."""
@@ -36,12 +36,12 @@ class Table:
         return keys.index(column_key(name)) if column_key(name) in keys else None
 
 
-def read_table(path: Path, *, required: Collection[str], limit: int = MAX_FILE_BYTES) -> Table:
+def read_table(path: Path, *, required: Collection[str], limit: int = MAX_FILE_BYTES) -> Sheet:
     """The table in a CSV or .xlsx file whose header names the `required` columns."""
     return parse_table(read_bytes(path, limit=limit), str(path), required=required)
 
 
-def parse_table(content: str | bytes, where: str, *, required: Collection[str]) -> Table:
+def parse_table(content: str | bytes, where: str, *, required: Collection[str]) -> Sheet:
     """`read_table`, for a file's bytes or a CSV's text."""
     if isinstance(content, bytes) and is_workbook(content):
         for rows in sheet_rows(content, where):
@@ -171,7 +171,7 @@ def _no_header(where: str, required: Collection[str], *, is_empty: bool = False)
     return InputError(f"{where}: {empty}no header row names the columns {', '.join(required)}")
 
 
-def _table(header: list[str], rows: Iterable[tuple[int, list[str]]]) -> Table:
+def _table(header: list[str], rows: Iterable[tuple[int, list[str]]]) -> Sheet:
     columns = list(map(_unguarded, header))
     width = len(columns)
 
@@ -181,7 +181,7 @@ def _table(header: list[str], rows: Iterable[tuple[int, list[str]]]) -> Table:
             if any(cells) and cells != columns:
                 yield line, cells + [""] * (width - len(cells))
 
-    return Table(columns=tuple(columns), rows=filled())
+    return Sheet(columns=tuple(columns), rows=filled())
 
 
 def _csv_line(cells: Iterable[str], separator: str) -> str:

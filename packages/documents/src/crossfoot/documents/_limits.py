@@ -46,7 +46,7 @@ def serve(parent: int) -> None:
     signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGPROF])
     # There is a worker for each core already.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
-    watchdog = _Watchdog(parent)
+    watchdog = _LimitKeeper(parent)
     watchdog.start()
     with suppress(ImportError):  # Nearly every worker will need it, and an early one has time now.
         import_module("._pdf", __package__)
@@ -74,7 +74,7 @@ def serve(parent: int) -> None:
         watchdog.busy.clear()
 
 
-class _Watchdog(threading.Thread):
+class _LimitKeeper(threading.Thread):
     """Watches memory and the parent, since macOS has no kernel limit or signal for either."""
 
     def __init__(self, parent: int) -> None:

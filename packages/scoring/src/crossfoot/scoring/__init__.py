@@ -6,7 +6,7 @@ from ._fields import CaseScore, score_case
 from ._invoices import InvoiceField, InvoiceGrade, InvoiceValue, comparable, score_invoice_field
 from ._matching import best_pairs
 from ._order import sampling_order
-from ._products import PRODUCT_SCALE, Grade, ProductGrade, ProductReference, page_of
+from ._products import PRODUCT_SCALE, Grade, ProductGrade, ProductReference, is_right_name, page_of
 from ._standings import ArmStanding, Standings
 from ._trials import CaseTrials, Lineup, Trial
 from ._verdict import DEFAULT_MARGIN, Outcome, PairedTest, Verdict, judge
@@ -36,6 +36,7 @@ __all__ = [
     "Verdict",
     "best_pairs",
     "comparable",
+    "is_right_name",
     "judge",
     "page_of",
     "repair",

@@ -1,19 +1,50 @@
 """Grades for what a receipt line was taken to be. Only this code reads a case's reference."""
 
 import re
+from collections.abc import Sequence
 from enum import StrEnum
+from typing import Protocol
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from attrs import frozen
 
-from crossfoot.core import Candidate, Identification, LineStatus, column_key, is_right_name
+from crossfoot.core import column_key, search_words
 
 PRODUCT_SCALE = (-1.0, 1.0)
+_SHORTEST_ABBREVIATION = 3
 _DECIMAL_POINT = re.compile(r"(?<=\d)[.,](?=\d)")
 # What a shop or an advert adds to an address: how a visitor came, and how they want it delivered.
 _INCIDENTAL = re.compile(
     r"utm_.*|.*clid|srsltid|ref.*|source|from|campaign|aff.*|search.*|ath.*|fulfil.*|store.*|lang"
 )
+
+
+class Listed(Protocol):
+    """A product, as a catalogue or a search lists it."""
+
+    @property
+    def title(self) -> str: ...
+    @property
+    def url(self) -> str: ...
+
+
+class Identified(Protocol):
+    """As much of an identification as is graded. It has a `name` unless it goes to review."""
+
+    @property
+    def name(self) -> str | None: ...
+    @property
+    def product(self) -> Listed | None: ...
+    @property
+    def members(self) -> Sequence[Listed]: ...
+    @property
+    def candidates(self) -> Sequence[Listed]: ...
+    @property
+    def category(self) -> str | None: ...
+    @property
+    def subcategory(self) -> str | None: ...
+    @property
+    def failures(self) -> Sequence[object]: ...
 
 
 class Grade(StrEnum):
@@ -58,20 +89,20 @@ class ProductReference:
             self.names_product or self.family or self.expect_review or self.not_in_catalogue
         )
 
-    def accepts(self, product: Candidate, rivals: tuple[Candidate, ...] = ()) -> bool:
+    def accepts(self, product: Listed, rivals: Sequence[Listed] = ()) -> bool:
         """The URL decides. The name does when there is none, or when a rival shares the page."""
         if not self.urls:
             return bool(_same_text(self.name, product.title))
         named = [rival for rival in rivals if _same_text(self.name, rival.title)]
         is_other_size = product not in named and any(r.url == product.url for r in named)
-        return not is_other_size and any(same_page(product.url, url) for url in self.urls)
+        return not is_other_size and any(_same_page(product.url, url) for url in self.urls)
 
-    def grade(self, found: Identification | None, line: str = "") -> ProductGrade:
+    def grade(self, found: Identified | None, line: str = "") -> ProductGrade:
         if found is None or found.failures:
             return ProductGrade(grade=Grade.INCOMPLETE)
         product = found.product
         grade, score = self._outcome(found, line)
-        on_page = product is not None and any(same_page(product.url, url) for url in self.urls)
+        on_page = product is not None and any(_same_page(product.url, url) for url in self.urls)
         categories = [_same_text(self.category, c) for c in (found.category, found.subcategory)]
         return ProductGrade(
             grade=grade,
@@ -81,8 +112,8 @@ class ProductReference:
             category_right=categories[0] or categories[1],
         )
 
-    def _outcome(self, found: Identification, line: str) -> tuple[Grade, float]:
-        if found.status is LineStatus.REVIEW:
+    def _outcome(self, found: Identified, line: str) -> tuple[Grade, float]:
+        if found.name is None:
             is_wanted = self.expect_review or self.not_in_catalogue
             return (Grade.RIGHT_REVIEW, 1.0) if is_wanted else (Grade.REVIEW, 0.0)
         if not self.labelled or (self.not_in_catalogue and found.product is None):
@@ -99,7 +130,26 @@ class ProductReference:
         return Grade.WRONG, -1.0
 
 
-def same_page(url: str, other: str) -> bool:
+def is_right_name(name: str, *, title: str, line: str) -> bool:
+    """Whether each word of a name is in the true title, or is spelled by the printed line.
+
+    A token spells a word that starts as it does and holds its letters in order: KTCHP, ketchup.
+    """
+    words, printed = search_words(name), search_words(line)
+    true = {word.removesuffix("s") for word in (*search_words(title), *printed)}
+    return bool(words) and all(
+        word.removesuffix("s") in true or any(_spells(token, word) for token in printed)
+        for word in words
+    )
+
+
+def _spells(token: str, word: str) -> bool:
+    rest = iter(word)
+    is_abbreviation = token.isalpha() and len(token) >= _SHORTEST_ABBREVIATION
+    return is_abbreviation and token[0] == word[0] and all(letter in rest for letter in token)
+
+
+def _same_page(url: str, other: str) -> bool:
     """Whether two addresses differ only in what a browser, a shop or an advert adds."""
     (page, query), (other_page, other_query) = _parts(url), _parts(other)
     shared = query.keys() & other_query.keys()

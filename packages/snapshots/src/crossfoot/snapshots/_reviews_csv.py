@@ -10,7 +10,7 @@ from typing import Any
 
 from attrs import frozen
 
-from crossfoot.core import FieldValue, InputError, Table, column_key, csv_text, is_reviewed
+from crossfoot.core import FieldValue, InputError, Sheet, column_key, csv_text, is_reviewed
 
 from ._reviews_rows import HOLDOUT, Row
 
@@ -54,7 +54,7 @@ def draft_sheet(excerpts: Iterable[DraftedExcerpt], fields: Sequence[str]) -> st
     return csv_text(columns, (line for excerpt in excerpts for line in lines(excerpt)))
 
 
-def table_rows(table: Table, where: str) -> Iterator[Row]:
+def table_rows(table: Sheet, where: str) -> Iterator[Row]:
     """Rows with JSON in an `items` column, or else one line an item and one column a field."""
     fields = _field_columns(table)
     for lines in _excerpts(table):
@@ -82,7 +82,7 @@ def table_rows(table: Table, where: str) -> Iterator[Row]:
 
 
 def sheet_edits(
-    table: Table, name: str, items: Sequence[Mapping[str, Any]] | None, *, pending: bool
+    table: Sheet, name: str, items: Sequence[Mapping[str, Any]] | None, *, pending: bool
 ) -> tuple[dict[int, Cells], list[Cells]]:
     """The cells to change, by line, and the lines to add, that give an excerpt these labels."""
     excerpts = list(_excerpts(table))
@@ -129,11 +129,11 @@ def _is_field(column: str) -> bool:
     return column_key(column) not in _OWN_COLUMNS and not _REMARKS.fullmatch(column_key(column))
 
 
-def _field_columns(table: Table) -> list[str]:
+def _field_columns(table: Sheet) -> list[str]:
     return list(filter(_is_field, table.columns)) if table.position("items") is None else []
 
 
-def _excerpts(table: Table) -> Iterable[list[tuple[int, dict[str, str]]]]:
+def _excerpts(table: Sheet) -> Iterable[list[tuple[int, dict[str, str]]]]:
     """The lines of each excerpt. A further item repeats its id, or leaves it blank."""
     columns = {name: at for name in _OWN_COLUMNS if (at := table.position(name)) is not None}
     columns |= {name: table.columns.index(name) for name in _field_columns(table)}

@@ -38,7 +38,7 @@ _NO = frozenset({"", "no", "n", "false", "0", "pending", "-", "falsch", "faux", 
 
 
 @frozen(kw_only=True)
-class Label:
+class LineLabel:
     """What a person says about a line. With nothing set, the line is unlabelled."""
 
     expected_product_url: tuple[str, ...] = ()
@@ -58,7 +58,7 @@ class Label:
 
 
 @frozen(kw_only=True)
-class Case(Label):
+class LineCase(LineLabel):
     """A line and its label. It has at most one of a product, a family and the three marks."""
 
     id: str
@@ -74,7 +74,7 @@ class Case(Label):
 
 @frozen(kw_only=True)
 class CaseFile:
-    cases: tuple[Case, ...]
+    cases: tuple[LineCase, ...]
     reference_note: str | None = None
 
 
@@ -101,12 +101,14 @@ def read_case_file(path: Path) -> CaseFile:
     return CaseFile(cases=cases, reference_note=note)
 
 
-def written_cases(path: Path) -> list[Case]:
+def written_cases(path: Path) -> list[LineCase]:
     """The cases as they stand in the file, suggestions included."""
     return list(_read(path)[0].values())
 
 
-def set_label(path: Path, case_id: str, label: Label, *, replacing: Label | None = None) -> Label:
+def set_label(
+    path: Path, case_id: str, label: LineLabel, *, replacing: LineLabel | None = None
+) -> LineLabel:
     """Save one case's label, whole or not at all, and give the label that it had.
 
     With `replacing`, another label than that one is left alone, and is an error.
@@ -116,7 +118,7 @@ def set_label(path: Path, case_id: str, label: Label, *, replacing: Label | None
         if not found:
             raise InputError(f"{path}: no case has the id '{case_id}'")
         [(at, case)] = found
-        old = Label(**_label_values(case))
+        old = LineLabel(**_label_values(case))
         if replacing not in (None, old):
             raise InputError(f"{path}: '{case_id}' was labelled meanwhile", Cause.DATA_CHANGED)
         _in_force(evolve(case, **_label_values(label)), path)
@@ -125,7 +127,7 @@ def set_label(path: Path, case_id: str, label: Label, *, replacing: Label | None
     return old
 
 
-def add_cases(path: Path, cases: Sequence[Case]) -> None:
+def add_cases(path: Path, cases: Sequence[LineCase]) -> None:
     """Append cases to a file, which is made if need be. Its own rows and columns are kept."""
     make_private_folder(path.parent)
     with _locked(path):
@@ -135,28 +137,28 @@ def add_cases(path: Path, cases: Sequence[Case]) -> None:
             _write(path, {}, [asdict(case, recurse=False) for case in cases])
 
 
-def sheet_text(cases: Sequence[Case]) -> str:
+def sheet_text(cases: Sequence[LineCase]) -> str:
     rows = ([_cell(getattr(case, name)) for name in _SHEET_COLUMNS] for case in cases)
     return csv_text(_SHEET_COLUMNS, rows)
 
 
-def _in_force(case: Case, path: Path) -> Case:
+def _in_force(case: LineCase, path: Path) -> LineCase:
     """The label that counts. A mark overrules the suggestion that it was put beside."""
     if not case.reviewed:
-        return evolve(case, **_label_values(Label(reviewed=False)))
+        return evolve(case, **_label_values(LineLabel(reviewed=False)))
     if mark := next((name for name in _MARKS[2::-1] if getattr(case, name)), None):
         kept = {name: getattr(case, name) for name in (mark, "corrected_line", "corrected_shop")}
-        return evolve(case, **_label_values(Label(**kept)))
+        return evolve(case, **_label_values(LineLabel(**kept)))
     if case.expected_family and (case.expected_product_url or case.expected_product_name):
         raise InputError(f"{path}: the case '{case.id}' has both a product and a family; keep one")
     return case
 
 
-def _label_values(label: Label) -> dict[str, Any]:
-    return {field.name: getattr(label, field.name) for field in fields(Label)}
+def _label_values(label: LineLabel) -> dict[str, Any]:
+    return {field.name: getattr(label, field.name) for field in fields(LineLabel)}
 
 
-def _read(path: Path) -> tuple[dict[int, Case], str | None]:
+def _read(path: Path) -> tuple[dict[int, LineCase], str | None]:
     """The cases by their line in a sheet or their position in JSON, and the file's note."""
     if is_sheet(path):
         cases, note = dict(_sheet_cases(path)), None
@@ -175,20 +177,20 @@ def _read(path: Path) -> tuple[dict[int, Case], str | None]:
     return cases, note
 
 
-def _sheet_cases(path: Path) -> Iterator[tuple[int, Case]]:
+def _sheet_cases(path: Path) -> Iterator[tuple[int, LineCase]]:
     table = read_table(path, required=_SHEET_NEEDS, limit=_LIMIT)
     for column in table.columns:
         if _is_misspelt(column):
             raise InputError(
                 f"{path}: the column '{column}' is none of {', '.join(_SHEET_COLUMNS)}"
             )
-    columns = {n: at for n in fields_dict(Case) if (at := table.position(n)) is not None}
+    columns = {n: at for n in fields_dict(LineCase) if (at := table.position(n)) is not None}
     for line, cells in table.rows:
         where = f"{path}, line {line}"
         values = {name: _value(name, cells[at], where) for name, at in columns.items()}
         if not values["id"]:
             raise InputError(f"{where}: this row has no id")
-        yield line, Case(**{name: value for name, value in values.items() if value != ""})
+        yield line, LineCase(**{name: value for name, value in values.items() if value != ""})
 
 
 def _value(name: str, cell: str, where: str) -> Any:
@@ -212,7 +214,7 @@ def _is_misspelt(name: str) -> bool:
     """Whether a name is too near one of ours to be the user's own, so a label would be lost."""
     from difflib import get_close_matches
 
-    key, ours = column_key(name), [column_key(field.name) for field in fields(Case)]
+    key, ours = column_key(name), [column_key(field.name) for field in fields(LineCase)]
     return key not in ours and (
         key.startswith("expect") or bool(get_close_matches(key, ours, 1, 0.9))
     )
@@ -220,9 +222,9 @@ def _is_misspelt(name: str) -> bool:
 
 def _without_notes(entry: Any) -> Any:
     """An entry without the user's own keys. A misspelling of ours stays, to be reported."""
-    if not isinstance(entry, dict) or entry.keys() <= fields_dict(Case).keys():
+    if not isinstance(entry, dict) or entry.keys() <= fields_dict(LineCase).keys():
         return entry
-    ours = {column_key(name) for name in fields_dict(Case)}
+    ours = {column_key(name) for name in fields_dict(LineCase)}
     return {k: v for k, v in entry.items() if column_key(k) in ours or _is_misspelt(k)}
 
 
@@ -274,7 +276,7 @@ def _write_sheet(path: Path, change: Mapping[int, Values], append: Sequence[Valu
 def _write_json(path: Path, change: Mapping[int, Values], append: Sequence[Values]) -> None:
     data = read_json(path, limit=_LIMIT) if path.exists() else {"cases": []}
     entries = data[_as_typed(data, "cases")]
-    unset = _label_values(Label())
+    unset = _label_values(LineLabel())
     for at, values in change.items():
         for name, value in values.items():
             key = _as_typed(entries[at], name)

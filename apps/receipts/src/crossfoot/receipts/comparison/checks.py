@@ -9,10 +9,10 @@ from attrs import evolve
 from crossfoot.collaboration import ProductIdentifier
 from crossfoot.commandline.flags import Flags
 from crossfoot.commandline.models import check_model, profile_from
-from crossfoot.core import Candidate, Cause, DocumentError, InputError, ServiceError, column_key
+from crossfoot.core import Cause, DocumentError, InputError, ServiceError, column_key
 from crossfoot.runner import Checkup, Settings
 from crossfoot.scoring import page_of
-from crossfoot.search import Catalog
+from crossfoot.search import Catalog, Product
 
 from ..providers import open_provider
 from ..scans import ScanFolder
@@ -110,11 +110,10 @@ def _arm(
 
 def _labels(case_file: CaseFile, catalog: Catalog) -> str:
     """A label that no row fits would make every arm's answer wrong."""
-    rows: dict[str, list[Candidate]] = {}
+    rows: dict[str, list[Product]] = {}
     for product in catalog.products:
-        row = Candidate(title=product.title, url=product.url, confidence=1, verified=True)
         for key in (page_of(product.url), column_key(product.title)):
-            rows.setdefault(key, []).append(row)
+            rows.setdefault(key, []).append(product)
     labels = {case.id: reference_of(case) for case in case_file.cases}
     named = {case: label for case, label in labels.items() if label.names_product}
     absent = [

@@ -23,7 +23,7 @@ from crossfoot.scoring import ProductReference
 from crossfoot.snapshots import ItemSelector, load_evidence
 
 from ..scans import TEXT_SUFFIXES, ScanFolder, around, line_images
-from .case_file import Case
+from .case_file import LineCase
 from .job import ReceiptsJob
 
 _LINES_AROUND_PREVIEW = 4
@@ -74,7 +74,7 @@ class KeptInputs:
     search_digest: str
 
 
-def reference_of(case: Case) -> ProductReference:
+def reference_of(case: LineCase) -> ProductReference:
     return ProductReference(
         urls=case.expected_product_url,
         name=case.expected_product_name,
@@ -85,10 +85,10 @@ def reference_of(case: Case) -> ProductReference:
     )
 
 
-def typed_inputs(cases: Sequence[Case]) -> list[CaseInput]:
+def typed_inputs(cases: Sequence[LineCase]) -> list[CaseInput]:
     """Evidence from the case file alone, for the paired workflow."""
 
-    def evidence(case: Case) -> ItemEvidence:
+    def evidence(case: LineCase) -> ItemEvidence:
         readings = (Reading(id=f"typed{n}", text=text) for n, text in enumerate(case.spellings, 1))
         return ItemEvidence(merchant=case.merchant, name=case.spellings[0], readings=(*readings,))
 
@@ -96,7 +96,7 @@ def typed_inputs(cases: Sequence[Case]) -> list[CaseInput]:
 
 
 def read_inputs(
-    job: ReceiptsJob, cases: Sequence[Case], database_url: str | None
+    job: ReceiptsJob, cases: Sequence[LineCase], database_url: str | None
 ) -> list[CaseInput]:
     """The database is closed again when this returns."""
     if database_url is None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from crossfoot.core import Candidate, Identification, LineStatus
+from crossfoot.collaboration import Candidate, Identification, LineStatus
 from crossfoot.reports import Table, share
 from crossfoot.runner import Attempt, Results
 from crossfoot.scoring import ProductGrade, ProductReference, Standings, Verdict

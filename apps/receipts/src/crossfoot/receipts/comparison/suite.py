@@ -9,15 +9,19 @@ from pathlib import Path
 from attrs import evolve
 
 from crossfoot import collaboration
-from crossfoot.collaboration import IdentifierOptions, ProductIdentifier, Workflow
+from crossfoot.collaboration import (
+    Identification,
+    IdentifierOptions,
+    LineStatus,
+    ProductIdentifier,
+    Workflow,
+)
 from crossfoot.core import (
     Capture,
     Cause,
     CrossfootError,
-    Identification,
     InputError,
     Journal,
-    LineStatus,
     Profile,
     Search,
     ServiceError,
@@ -57,7 +61,7 @@ from .tables import report_on
 SEARCH_SECONDS = 30.0
 _SEARCHES_FILE = "searches.jsonl"
 
-LineCase = Case[CaseInput, ProductReference]
+ReceiptsCase = Case[CaseInput, ProductReference]
 
 
 class ReceiptsSuite(Suite[CaseInput, ProductReference, Identification, ProductGrade]):
@@ -88,7 +92,7 @@ class ReceiptsSuite(Suite[CaseInput, ProductReference, Identification, ProductGr
     def arms(self) -> tuple[Lineup, Mapping[str, Profile]]:
         return self._session.design.arms(SEARCH_ALONE, **self._job.options)
 
-    def cases(self) -> list[LineCase]:
+    def cases(self) -> list[ReceiptsCase]:
         if not (self._is_replay or self._is_paired):
             scans, prepared = ScanFolder(Path(self._job.receipt_root)), []
             crops = {options.crop for options in self._options if options.sends_images}
@@ -133,7 +137,7 @@ class ReceiptsSuite(Suite[CaseInput, ProductReference, Identification, ProductGr
             reasons=tuple(map(str, output.reasons)) if is_review else (),
         )
 
-    def score(self, case: LineCase, output: Identification | None) -> ProductGrade:
+    def score(self, case: ReceiptsCase, output: Identification | None) -> ProductGrade:
         assert case.label is not None
         return case.label.grade(output, case.input.evidence.name if case.input.evidence else "")
 
@@ -225,7 +229,7 @@ class ReceiptsSuite(Suite[CaseInput, ProductReference, Identification, ProductGr
         return evolve(kept, inputs=inputs, references=references, reference_note=note)
 
 
-def _case(case: CaseInput, reference: ProductReference) -> LineCase:
+def _case(case: CaseInput, reference: ProductReference) -> ReceiptsCase:
     evidence = case.evidence
     label = {
         k: v for k, v in unstructure(reference).items() if v or k in ("urls", "name", "category")

@@ -9,15 +9,8 @@ from typing import Any
 
 from attrs import frozen
 
-from crossfoot.core import (
-    Capture,
-    Failure,
-    Identification,
-    LineStatus,
-    ReviewReason,
-    Usage,
-    unstructure,
-)
+from crossfoot.collaboration import Identification, LineStatus, ReviewReason
+from crossfoot.core import Capture, Failure, Usage, unstructure
 from crossfoot.reports import (
     CaseView,
     Report,

@@ -18,7 +18,7 @@ from crossfoot.core import (
 )
 from crossfoot.review import CANNOT_TELL, LabelForm, Typed, Undo, watched
 
-from ..comparison.case_file import Case, Label, add_cases, set_label, written_cases
+from ..comparison.case_file import LineCase, LineLabel, add_cases, set_label, written_cases
 from ..comparison.inputs import reference_of
 from .known_file import swap_confirmations
 from .lines import MOST_CHOICES, LineToReview, ProductChoice
@@ -27,7 +27,7 @@ from .lines import MOST_CHOICES, LineToReview, ProductChoice
 @frozen(kw_only=True)
 class LineView:
     line: LineToReview
-    label: Label
+    label: LineLabel
     scan_problem: str
     has_catalogue: bool
     query: str
@@ -69,18 +69,18 @@ class ReceiptsForm(LabelForm):
         return LineView(
             line=line,
             scan_problem=scan_problem,
-            label=label if (label := self.stored(case)).reviewed else Label(),
+            label=label if (label := self.stored(case)).reviewed else LineLabel(),
             has_catalogue=self._catalog is not None,
             query=query,
             choices=[(choice, asdict(choice)) for choice in choices],
         )
 
-    def stored(self, case: str) -> Label:
-        written = self._cases().get(case, Label())
-        return Label(**{name: getattr(written, name) for name in fields_dict(Label)})
+    def stored(self, case: str) -> LineLabel:
+        written = self._cases().get(case, LineLabel())
+        return LineLabel(**{name: getattr(written, name) for name in fields_dict(LineLabel)})
 
     def label(self, case: str) -> object:
-        written = self._cases().get(case, Case(id=case))
+        written = self._cases().get(case, LineCase(id=case))
         if not written.reviewed:
             return None
         if written.cannot_tell:
@@ -118,12 +118,12 @@ class ReceiptsForm(LabelForm):
         return self._picture(scan) if scan and number == 0 else None
 
 
-def _chosen(typed: Typed) -> Label:
+def _chosen(typed: Typed) -> LineLabel:
     match typed.get("answer"):
         case "not_in_catalogue":
-            return Label(not_in_catalogue=True)
+            return LineLabel(not_in_catalogue=True)
         case "cannot_tell":
-            return Label(cannot_tell=True)
+            return LineLabel(cannot_tell=True)
         case "family":
             choice = ProductChoice(title=typed.get("family", ""), is_family=True)
         case "product":
@@ -135,8 +135,10 @@ def _chosen(typed: Typed) -> Label:
             f"Type the {'words of the family' if choice.is_family else 'title'} first."
         )
     if choice.is_family:
-        return Label(expected_family=title)
-    return Label(expected_product_name=title, expected_product_url=tuple(choice.url.split()[:1]))
+        return LineLabel(expected_family=title)
+    return LineLabel(
+        expected_product_name=title, expected_product_url=tuple(choice.url.split()[:1])
+    )
 
 
 def _mended(evidence: ItemEvidence, typed: Typed, name: str) -> str | None:
@@ -148,7 +150,7 @@ def _as_read(evidence: ItemEvidence) -> dict[str, str]:
     return {"line": evidence.name.strip(), "shop": evidence.merchant.strip()}
 
 
-def _confirmations(evidence: ItemEvidence, label: Label) -> list[Confirmation]:
+def _confirmations(evidence: ItemEvidence, label: LineLabel) -> list[Confirmation]:
     """A mended line is confirmed as it was read too, since that is what the next reading gives."""
     title = label.expected_family or label.expected_product_name
     if not (title and label.reviewed):

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 from attrs import frozen
 
-from crossfoot.core import Box, Identification, ItemEvidence, LineStatus, ReviewReason
+from crossfoot.collaboration import Identification, LineStatus, ReviewReason
+from crossfoot.core import Box, ItemEvidence
 from crossfoot.review import Mistake, shuffled
 from crossfoot.scoring import ProductReference
 
-from ..comparison.case_file import Case
+from ..comparison.case_file import LineCase
 
 WHOLE_PAGE = Box(x=0, y=0, width=1, height=1)
 MOST_CHOICES = 9
@@ -40,7 +41,7 @@ class LineToReview:
     scan: LineScan | None = None
     purchases: int = 1
     """How often its shop printed it."""
-    drafts: tuple[Case, ...] = ()
+    drafts: tuple[LineCase, ...] = ()
     """The cases that its answer adds to the case file, if they are not there."""
 
     @property

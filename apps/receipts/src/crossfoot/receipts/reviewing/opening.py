@@ -8,18 +8,18 @@ from pathlib import Path, PurePosixPath
 
 from attrs import evolve
 
-from crossfoot.collaboration import ProductIdentifier
+from crossfoot.collaboration import LineStatus, ProductIdentifier
 from crossfoot.commandline.evaluation import continued_session, given
 from crossfoot.commandline.flags import Flags
 from crossfoot.commandline.models import profile_from
-from crossfoot.core import InputError, ItemEvidence, LineStatus, column_key, printable
+from crossfoot.core import InputError, ItemEvidence, column_key, printable
 from crossfoot.documents import render_pages
 from crossfoot.review import FolderQueue, Labelling, RunQueue
 from crossfoot.runner import Settings, evaluate, progress
 from crossfoot.search import Catalog
 
 from ..archive import Archive, open_archive
-from ..comparison.case_file import Case, written_cases
+from ..comparison.case_file import LineCase, written_cases
 from ..comparison.format1 import ReceiptsFolder
 from ..comparison.inputs import CaseInput
 from ..comparison.job import EXAMPLE, ReceiptsJob
@@ -123,8 +123,8 @@ def _key(shop: str | None, line: str) -> ShopAndLine:
 
 
 def _cases_by_line(
-    archive: Archive, existing: list[Case]
-) -> tuple[dict[ShopAndLine, Case], dict[str, list[Case]]]:
+    archive: Archive, existing: list[LineCase]
+) -> tuple[dict[ShopAndLine, LineCase], dict[str, list[LineCase]]]:
     """The case of each line that has one or would be drafted one; and the drafts, by receipt."""
     case_of = {_key(case.merchant, line): case for case in existing for line in case.spellings}
     drafts = defaultdict(list)
@@ -134,8 +134,8 @@ def _cases_by_line(
     return case_of, drafts
 
 
-def _new_case(purchase: Purchase) -> Case:
-    return Case(
+def _new_case(purchase: Purchase) -> LineCase:
+    return LineCase(
         id=f"{purchase.file} {purchase.line}",
         merchant=purchase.shop or "",
         receipt_filename=purchase.file,

@@ -1,14 +1,10 @@
-"""How a receipt line was identified: `collaboration` writes these, and reports keep them."""
+"""What a receipt line was taken to be, and how."""
 
 from enum import StrEnum
 
 from attrs import field, frozen
 
-from ._errors import Failure
-from ._models import Usage
-from ._search import Query, search_words
-
-_SHORTEST_ABBREVIATION = 3
+from crossfoot.core import Failure, Query, Usage
 
 
 class Stage(StrEnum):
@@ -162,22 +158,3 @@ class Identification:
     @name.default
     def _name_of_product(self) -> str | None:
         return self.product.title if self.product else None
-
-
-def is_right_name(name: str, *, title: str, line: str) -> bool:
-    """Whether each word of a name is in the true title, or is spelled by the printed line.
-
-    A token spells a word that starts as it does and holds its letters in order: KTCHP, ketchup.
-    """
-    words, printed = search_words(name), search_words(line)
-    true = {word.removesuffix("s") for word in (*search_words(title), *printed)}
-    return bool(words) and all(
-        word.removesuffix("s") in true or any(_spells(token, word) for token in printed)
-        for word in words
-    )
-
-
-def _spells(token: str, word: str) -> bool:
-    rest = iter(word)
-    is_abbreviation = token.isalpha() and len(token) >= _SHORTEST_ABBREVIATION
-    return is_abbreviation and token[0] == word[0] and all(letter in rest for letter in token)
