@@ -69,6 +69,7 @@ def test_a_bundled_example_opens_no_socket_and_says_what_it_is(command):
 
 def test_importing_reads_no_environment_or_file_and_loads_nothing_heavy():
     packages = [f"crossfoot.{path.parent.name}" for path in ROOT.glob("packages/*/pyproject.toml")]
+    packages.remove("crossfoot.review")  # It is a web server, which no API imports.
     assert json.loads(python(IMPORT_AND_WATCH, *packages).stdout) == []
 
 

@@ -92,7 +92,7 @@ def test_a_model_that_knows_the_labels_beats_one_that_does_not_on_suggestions(fa
     shop = with_flavours(fake_ollama)
     fake_ollama.answer = choosing(knows_the_labels)
     report = shop.report("--text-only")
-    assert set(grades(report, "candidate")) == {"right_family"}
+    assert grades(report, "candidate") == grades(report, "control")
     assert (report["verdict"]["won"], report["suggestions"]["verdict"]["outcome"]) == (0, "better")
     assert report["suggestions"]["arms"]["fake:2b"]["right"] == 24
 
