@@ -35,6 +35,8 @@ def in_dollars(seller, buyer, foot="", sums="Subtotal  $500.00\nTotal  $500.00")
         "D E L I V E R Y  N O T E",
         "Quotation no. Q-4",
         "Lieferschein",
+        "Avis de virement\nMontant de la facture",
+        "We have today paid your invoice.",
         "INVOICE (DRAFT)",
         "INVOICE\n*** VOID ***",
         "INVOICE\nStatus  Cancelled",
@@ -118,6 +120,7 @@ def test_a_bare_dollar_is_the_sellers_unless_it_crosses_a_border(
     "words",
     [
         "Payable in US funds",
+        "Prices are payable in United States currency.",
         "Currency: United States Dollar",
         "This invoice is denominated in USD.",
     ],
@@ -166,6 +169,26 @@ def test_whoever_quotes_an_invoice_is_not_its_seller(line):
     invoice = read_invoice(f"Ash Accounts Ltd\n1 Example Row, Bath BA1 2AB\n{line}\n{quoted}")
 
     assert (invoice.vendor.value, invoice.values()["issue_date"]) == ("Elm Tools Ltd", "2026-05-14")
+
+
+def test_a_code_in_the_sellers_name_does_not_rival_its_dollar():
+    text = in_dollars(ALBANY, "").replace("Pine Software", "Pine CAD Services")
+
+    assert read_invoice(text).reasons == ()
+
+
+@pytest.mark.parametrize(("flag", "reasons"), [(" T", ()), ("", (Reason.VAT_RATE_MISMATCH,))])
+def test_an_invoice_must_flag_the_items_that_it_taxes(flag, reasons):
+    sums = (
+        f"Design  $300.00\nPrints  $100.00{flag}\nSubtotal  $400.00\nTax 8%  $8.00\nTotal  $408.00"
+    )
+
+    assert read_invoice(in_dollars(ALBANY, "", sums=sums)).reasons == reasons
+
+
+@pytest.mark.parametrize("line", ["Date: 23 jui11et 2026", "Number/date: 660412/23-07-2026"])
+def test_a_date_that_is_misread_or_joined_to_the_number(line):
+    assert read_invoice(f"Elm Tools Ltd\nINVOICE\n{line}").values()["issue_date"] == "2026-07-23"
 
 
 def test_require_restores_the_number_and_the_rate():

@@ -14,6 +14,11 @@ def data_table(name: str) -> dict[str, Any]:
     return tomllib.loads(data_text(f"{name}.toml"))
 
 
+def listed(words: str) -> list[str]:
+    """The entries of a list that a data file writes with commas, on one line or several."""
+    return [" ".join(entry.split()) for entry in words.split(",") if entry]
+
+
 @cache
 def tables_in(folder: str) -> tuple[str, ...]:
     """The names of the tables in a folder, such as the codes of languages or countries."""

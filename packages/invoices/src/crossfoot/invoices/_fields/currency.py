@@ -9,6 +9,7 @@ from attrs import evolve
 from .._layout.page import Line, Page
 from .._layout.whereabouts import Whereabouts
 from .._records import Certainty, Clue, Finding, Source
+from .._text.companies import find_company
 from .._text.labels import Tag
 from .._text.money import (
     currencies_of,
@@ -181,9 +182,19 @@ def _stated(page: Page, *, on_totals: bool) -> dict[str, int]:
 
 
 def _mentioned(page: Page) -> set[str]:
-    """The currencies that a page names anywhere, by a code or in words."""
-    marks = (mark for mark in find_marks(page.text) if not is_wordlike(mark))
-    return {code for mark in marks for code in _sole(mark)}.union(find_named_currencies(page.text))
+    """The currencies that a page names anywhere, by a code or in words, but not in a name."""
+    signs = (mark for mark in page.marks if not mark.isalpha())
+    coded = (line.text for line in page.lines if line.label.names_a_currency)
+    marks = (
+        m
+        for text in coded
+        if not find_company(text)
+        for m in find_marks(text)
+        if not is_wordlike(m)
+    )
+    return {code for mark in (*marks, *signs) for code in _sole(mark)}.union(
+        find_named_currencies(page.text)
+    )
 
 
 def _heads_amounts(line: Line) -> bool:

@@ -157,7 +157,10 @@ def _usual_orders(page: Page, customs: Customs) -> frozenset[DateOrder]:
     if places := _places(customs):
         orders = [date_order_in(country) for country in places]
         return frozenset(filter(None, orders)) if all(orders) else _ANY_ORDER
-    if sum(line.label.foreign > line.label.unknown for line in page.lines) >= _FOREIGN_LABELS:
+    # Where Spanish meets dollars, as in Puerto Rico and Panama, the month often comes first.
+    is_in_dollars = customs.currency and customs.currency.value == "USD" and "es" in page.languages
+    foreign = sum(line.label.foreign > line.label.unknown for line in page.lines)
+    if foreign >= _FOREIGN_LABELS and not is_in_dollars:
         return frozenset({DateOrder.DAY_FIRST, *map(date_order_of, page.languages - {"en"})})
     is_in_euros = customs.currency and customs.currency.value == "EUR"
     return _YEAR_LAST if is_in_euros else _ANY_ORDER

@@ -33,7 +33,7 @@ _SHAPE = re.compile(
     rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<group>[.,'’{_SPACES}])(?:\d{{2,3}}(?P=group))*\d{{3}})"
     r"(?:(?!(?P=group))(?P<point>[.,])(?P<fraction>\d+))?"
 )
-_MARK = r"[A-Z]{1,3}[$¥]|\$(?:US|CA)\b|[$£¥￥円元฿₠-₿]|(?<![^\W\d_])[^\W\d_]{2,5}(?![^\W\d_])"
+_MARK = r"[A-Z]{1,3}[$¥]|\$ ?(?:US|CA)\b|[$£¥￥円元฿₠-₿]|(?<![^\W\d_])[^\W\d_]{2,5}(?![^\W\d_])"
 # What stands before a number is matched backwards, from the number, in the reversed text.
 _BEFORE = re.compile(
     rf"(?P<inner>(?!\s-:)\s?[{_MINUS}](?![{_MINUS}]))?(?P<bracket>[(<])?"

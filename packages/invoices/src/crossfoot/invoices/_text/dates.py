@@ -18,7 +18,7 @@ _TIME = r"\d\d?:\d\d"
 _FULL_YEAR = rf"(?:19|20|25)\d\d(?:(?!\d)|(?={_TIME}))"
 _YEAR = rf"{_FULL_YEAR}|\d\d(?:(?![\d:]|[.,/-]\d)|(?=\d\d:\d\d|-{_TIME}))"
 _MONTH = r"[^\W\d_]{3,12}"
-_STARTS = r"(?<!\d)(?:(?<!\d[.,/-])|(?<=\d\d/)(?=\d\d\.\d\d\.\d\d|\d{4}-\d\d-))"
+_STARTS = r"(?<!\d)(?:(?<!\d[.,/-])|(?<=\d\d/)(?=\d\d\.\d\d\.\d\d|\d{4}-\d\d-|\d\d-\d\d-\d{4}))"
 """Not inside a longer number, unless a slash joins it to a date that is written without any."""
 _COMPACT = re.compile(r"(?<![\w-])(?:(20\d\d)(\d\d)(\d\d)|(\d\d)(\d\d)(20\d\d))(?![\w-])")
 _MAY_HOLD_A_DATE = re.compile(
@@ -26,6 +26,7 @@ _MAY_HOLD_A_DATE = re.compile(
     r"|[^\W\d_][-/ ]?\d\d? ?[-/',] ?\d\d|[a-z]\d{4} \d|\d[年년]"
 )
 _MISREAD_WORD = re.compile(r"(?<![^\W\d_])(?=[A-Za-z]{0,4}[01I|])[A-Z0][A-Za-z01|]{2,4}")
+_MISREAD_NAME = re.compile(r"(?<=\d )(?=[^\W\d_]{1,8}[01|])[^\W\d_][\w|]{3,11}(?= \d)")
 _MISREAD_LETTERS = str.maketrans("01|", "oll")
 _BROKEN_DAY = re.compile(r"[^\W\d_]\d\D")
 _BROKEN_YEAR = re.compile(r"\D(?:19|20)(?: \d\d(?![\d:.,/-]| ?[:hH])|[lIO]\d|\d[lIO])")
@@ -82,6 +83,7 @@ def in_calendar_of(country: str, day: date) -> date | None:
 @remembered
 def _dates_in(text: str, compact: bool) -> list[PrintedDate]:
     text = _MISREAD_WORD.sub(_as_month, text if text.isascii() else text.translate(_PLAIN_SIGNS))
+    text = _MISREAD_NAME.sub(_as_month, text)
     if not _MAY_HOLD_A_DATE.search(text):
         return []
     patterns = _patterns()

@@ -7,11 +7,11 @@ from functools import cache
 
 from attrs import frozen
 
-from .._data import data_table
+from .._data import data_table, listed
 
 _OLDEST_CURRENCY = (2015, 1, 1)
 _MARK = re.compile(
-    r"(?<![^\W\d_])(?:[A-Z]{1,3}[$¥]|[^\W\d_]{2,5}(?![^\W\d_]))|\$(?:US|CA)\b|[$£¥￥円元฿₠-₿]"
+    r"(?<![^\W\d_])(?:[A-Z]{1,3}[$¥]|[^\W\d_]{2,5}(?![^\W\d_]))|\$ ?(?:US|CA)\b|[$£¥￥円元฿₠-₿]"
 )
 
 
@@ -42,17 +42,17 @@ def _currencies() -> _Currencies:
     for sign, codes in table["signs"].items():
         for spelling in (sign, sign.upper(), sign.lower(), sign.capitalize()):
             meanings[spelling] = tuple(codes.split())
+    names = {name: code for code, each in table["names"].items() for name in listed(each)}
+    for code, owners in table["dollars"]["whose"].items():
+        nouns = listed(table["dollars"]["nouns"])
+        names |= {f"{owner} {noun}": code for owner in listed(owners) for noun in nouns}
     return _Currencies(
         meanings=meanings,
         by_country=by_country,
         decimals={c: int(n) for n, codes in table["decimals"].items() for c in codes.split()},
         wordlike=frozenset(table["wordlike"].split()),
         without_cents=frozenset(table["without_cents"].split()),
-        names={
-            name.strip(): code
-            for code, names in table["names"].items()
-            for name in names.split(",")
-        },
+        names=names,
     )
 
 

@@ -11,7 +11,7 @@ from attrs import frozen
 
 from crossfoot.core import InputError
 
-from .._data import data_table, tables_in
+from .._data import data_table, listed, tables_in
 from .._records import Clue, score_of
 from .amounts import to_basis_points
 from .labels import words_of
@@ -112,7 +112,7 @@ def region_of(country: str) -> Region:
 
 def usual_rates(countries: Iterable[str]) -> set[int]:
     """The countries' rates of tax, in basis points."""
-    return {to_basis_points(rate) for c in countries for rate in _listed(region_of(c).tax_rates)}
+    return {to_basis_points(rate) for c in countries for rate in listed(region_of(c).tax_rates)}
 
 
 def find_countries(details: Iterable[str]) -> set[str]:
@@ -215,16 +215,16 @@ def _index() -> _Index:
     for country in tables_in("regions"):
         region = region_of(country)
         for clue, names in ((_CITY, region.cities), (_AREA, region.areas), (_NAME, region.names)):
-            places |= {_key(name): (country, clue) for name in _listed(names)}
-        phones = [region.calling_code, *(f"1{code}" for code in _listed(region.area_codes))]
+            places |= {_key(name): (country, clue) for name in listed(names)}
+        phones = [region.calling_code, *(f"1{code}" for code in listed(region.area_codes))]
         own = [(_TAX_PREFIX, region.tax_prefix), (_DOMAIN, region.domain)]
         codes |= {code: country for code in (*own, *((_PHONE, p) for p in phones)) if code[1]}
         shapes = {_PROOF: region.proofs, _SIGN: region.signs, _HINT: region.hints}
         shapes |= {_AGAINST: region.against, _POSTCODE: [region.postcode]}
         patterns += [
             (re.compile(shape, re.MULTILINE), country, clue)
-            for clue, listed in shapes.items()
-            for shape in listed
+            for clue, each in shapes.items()
+            for shape in each
             if shape
         ]
     return _Index(places=places, codes=codes, patterns=patterns)
@@ -240,10 +240,6 @@ def _country_names(languages: frozenset[str]) -> dict[str, str]:
 
 def _key(name: str) -> str:
     return "".join(words_of(name))
-
-
-def _listed(names: str) -> list[str]:
-    return [name.strip() for name in names.split(",") if name]
 
 
 @lru_cache(maxsize=512)

@@ -77,12 +77,17 @@ def _flag(line: Line) -> str:
 
 
 def is_partly_taxed(sums: Sums, parts: Sequence[TaxRow], net: int) -> bool:
-    """Whether a till's taxes are less than their rates give because some items are exempt."""
+    """Whether the taxes are less than their rates give because some items are exempt."""
     where = sums.where
-    if not where.is_till or len(sums.items) < 2:
+    if len(sums.items) < 2:
         return False
     if not all(row.rate and 0 <= row.tax * 10_000 < net * row.rate for row in parts):
         return False
+    groups = _taxable_parts(sums)
+    if not where.is_till:  # An invoice must flag the items that its tax is of.
+        return len(groups) > 1 and all(
+            any(rate_fits(base, row.tax, row.rate or 0) for base in groups) for row in parts
+        )
     goods = (line for line in sums.items if line.label.unknown or not line.label.names_a_sum)
     flags = set(map(_flag, goods))
     return (
