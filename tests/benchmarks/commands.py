@@ -132,9 +132,9 @@ FUNCTIONS = {
 
 def best_milliseconds(call):
     def once():
-        started = time.process_time()
+        started = time.perf_counter()
         call()
-        return (time.process_time() - started) * 1000
+        return (time.perf_counter() - started) * 1000
 
     return min(once() for _ in range(3))
 
