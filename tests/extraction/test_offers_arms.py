@@ -160,9 +160,36 @@ def test_one_failed_check_is_tried_again(offers, fake_ollama):
 def test_a_silent_server_is_asked_only_a_few_times(offers, fake_ollama):
     fake_ollama.answer = lambda chat: time.sleep(1.5) or "{}"
     result = offers(*ARMS, "--timeout", 0.5, "--output", "out")
-    assert (len(fake_ollama.chats), result.json["advice"]["action"]) == (3, "repair")
+    assert (len(fake_ollama.chats), result.json["advice"]["action"]) == (3 + 1, "repair")
     assert f"--resume out/{result.json['run_id']}" in result.stderr
     assert result.json["cases"][0]["attempts"]["fake:1b"]["seconds"] > 0
+
+
+def test_one_slow_model_does_not_silence_another(offers, fake_ollama):
+    fake_ollama.answer = lambda chat: time.sleep("1b" in chat["model"]) or answer(chat, True)
+    standings = offers(*ARMS, "--timeout", 0.5).json["standings"]
+    assert [s["failures"] for s in standings.values()] == [{"timeout": 20}, {}]
+
+
+def test_a_resume_without_some_of_its_cases_is_refused_and_loses_none(offers):
+    live = offers(*ARMS, "--output", "out").json
+    write_lines(Path("d.jsonl"), ROWS[5:])
+    refused = offers("--resume", "latest", "--output", "out")
+    assert (refused.status, "without 5 cases" in refused.stderr) == (2, True)
+    write_lines(Path("d.jsonl"), ROWS)
+    assert offers("--resume", "latest", "--output", "out").json["scores"] == live["scores"]
+
+
+@pytest.mark.parametrize("name", ["profile.toml", "examples.jsonl"])
+def test_saving_a_profile_replaces_only_what_was_saved_before(offers, name):
+    for _ in range(2):
+        assert offers(*ARMS, "--save-profile", "saved").status == 0
+    Path("own").mkdir()
+    own = {"profile.toml": 'model = "fake:2b"'} | {name: "# my own"}
+    for file, text in own.items():
+        Path("own", file).write_text(text)
+    assert offers(*ARMS, "--save-profile", "own").status == 2
+    assert {path.name: path.read_text() for path in Path("own").iterdir()} == own
 
 
 def test_a_replay_takes_new_labels_for_some_cases_and_a_resume_keeps_them(offers, fake_ollama):

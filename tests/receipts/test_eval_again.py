@@ -94,6 +94,26 @@ def test_a_replay_needs_nothing_but_its_folder_and_takes_new_labels(shop):
     assert len(shop.ollama.requests) == requests
 
 
+def test_a_replay_reads_afresh_each_label_that_was_given_after_the_run(shop):
+    right = shop.cases[0].pop("expected_product_url")
+    shop.cases[0] = {key: v for key, v in shop.cases[0].items() if not key.startswith("expected")}
+    shop.save_cases()
+    shop.report()
+    for url, grade in (("https://www.sobeys.com/products/other", "wrong"), (right, "right")):
+        shop.cases[0]["expected_product_url"] = url
+        shop.save_cases()
+        replayed = run_cli("receipts", "eval", "--replay", "latest", "--json")
+        assert grades(replayed.json, "baseline")[0] == grade
+
+
+def test_a_replay_refuses_an_id_that_now_names_another_line(shop):
+    shop.report()
+    shop.cases[0]["id"], shop.cases[1]["id"] = shop.cases[1]["id"], shop.cases[0]["id"]
+    shop.save_cases()
+    result = run_cli("receipts", "eval", "--replay", "latest", "--cases", "cases.json")
+    assert (result.status, "another line" in result.stderr) == (2, True)
+
+
 def test_a_missing_recording_is_an_error_and_never_a_call(shop):
     calls = Path(".model-evals", shop.report()["run_id"], "calls.jsonl")
     calls.write_text(calls.read_text().rpartition("\n")[0])

@@ -7,6 +7,7 @@ import statistics
 import pytest
 
 from crossfoot.core import Cause
+from crossfoot.reports import EarlierRun
 from support.scripted import FakeSuite, conclude
 
 
@@ -25,7 +26,8 @@ def drawn(draw, chance, total):
         ((74, 26, 74), "use", "free"),
         ((74, 26, 120), "use", "new"),
         ((74, 26, 76), "collect", None),
-        ((74, 73, 0), "use", "old"),
+        ((74, 73, 0), "use", "free"),
+        ((72, 73, 0), "use", "old"),
         ((20, 73, 75), "collect", None),
         ((20, 100, 60), "use", "old"),
     ],
@@ -55,6 +57,35 @@ def test_calls_with_no_answer_name_no_winner(cause, total):
     run = conclude({"old": [cause, cause, 1, 1, 1] * (total // 5), "new": [1] * total})
     assert (run.verdict.outcome, run.advice.action) == ("inconclusive", "repair")
     assert cause.remedy in run.advice.reason
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        {"old": [Cause.INVALID_OUTPUT], "new": [Cause.SERVER_ERROR]},
+        {"old": [Cause.SERVER_ERROR], "new": [Cause.INVALID_OUTPUT]},
+        {"old": [0], "new": [1], "third": [Cause.SERVER_ERROR]},
+    ],
+)
+def test_an_arm_that_never_answered_is_neither_advised_nor_passed_over(script):
+    advice = conclude({arm: answers * 40 for arm, answers in script.items()}).advice
+    assert advice.action == "repair"
+    assert Cause.SERVER_ERROR.remedy in advice.reason
+
+
+def test_an_arm_that_spoils_most_answers_is_advised_only_over_a_sound_one_and_with_its_count():
+    spoiled = [Cause.INVALID_OUTPUT] * 120
+    assert conclude({"old": spoiled + [0] * 80, "new": spoiled + [1] * 80}).advice.arm is None
+    advice = conclude({"old": [0] * 200, "new": spoiled + [1] * 80}).advice
+    assert advice.arm == "new"
+    assert "new failed 120/200" in advice.reason
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_early_stop_waits_for_the_arm_with_no_model(seed):
+    invalid = Cause.INVALID_OUTPUT
+    script = {"free": [1] * 60, "old": [invalid, invalid, 1, 1, 1] * 12, "new": [invalid] * 60}
+    assert conclude(script, free="free", until_decided=True, seed=seed).advice.arm == "free"
 
 
 def test_an_invalid_answer_scores_nothing():
@@ -144,3 +175,24 @@ def test_cases_labelled_beforehand_keep_their_verdict():
     mixed = conclude({"old": old, "new": [1] * 200}, labelled=range(40))
     assert (mixed.verdict, mixed.standings["old"].score) == (whole.verdict, 0.5)
     assert len(mixed.to_label) == 80
+
+
+def test_a_new_run_claims_nothing_from_disagreements_that_were_picked_by_hand():
+    script = {"old": [0, 1] * 20 + [1] * 160, "new": [1, 0] * 20 + [1] * 160}
+    run = conclude(script, labelled=range(0, 40, 2))
+    assert run.advice.action == "collect"
+    assert [standing.score for standing in run.standings.values()] == [None, None]
+
+
+def test_against_an_earlier_run_unlabelled_cases_with_the_same_answer_tie():
+    def run(tested):
+        return conclude({"old": [0] * 25 + [1] * 125, "new": tested}, labelled=range(25))
+
+    earlier = EarlierRun(run_id="", scores=run([1] * 150).scores)
+    against = earlier.against(run([0] * 25 + [1] * 125), 0.02)
+    assert (against.verdict.outcome, against.verdict.cases, len(against.broke)) == (
+        "worse",
+        150,
+        25,
+    )
+    assert earlier.against(run([1] * 25 + [0] * 125), 0.02).verdict.outcome == "inconclusive"

@@ -143,6 +143,6 @@ def _only(
 def _describe(error: BaseException, kind: type | None) -> str:
     from cattrs.v import format_exception
 
-    if isinstance(error, TypeError | ValueError):
+    if isinstance(error, TypeError | ValueError | InputError):
         return str(error)
     return format_exception(error, kind)

@@ -91,7 +91,10 @@ _REMEDIES = {
     Cause.CONTEXT_OVERFLOW: "Raise --context-size, if the model and its server allow a larger one.",
     Cause.OUTPUT_CUT_OFF: "Raise --output-limit, unless the model is repeating itself.",
     Cause.INVALID_OUTPUT: "The model does not keep to the answer format; try another.",
-    Cause.NOT_RECORDED: "The prompt, data or settings differ from the recording; record again.",
+    Cause.NOT_RECORDED: (
+        "Finish the run with --resume if it was interrupted. Otherwise the prompt, data or "
+        "settings differ from the recording; record again."
+    ),
     Cause.SEARCH_FAILED: "Check the search provider.",
     Cause.SEARCH_KEY_REFUSED: "Correct BRAVE_SEARCH_API_KEY.",
     Cause.SEARCH_WRONG_PLAN: "Set BRAVE_SEARCH_API_KEY to a key whose plan includes web search.",

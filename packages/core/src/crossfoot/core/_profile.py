@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 PROFILE_FILE = "profile.toml"
 _PROMPT_FILE = "prompt.txt"
+_SAVED_WITH = "# Saved by Crossfoot. Saving here again replaces: "
 _NOT_KEYS = ("name", "folder", "options")
 _RANGES = {
     "temperature": (0, 2),
@@ -100,12 +101,16 @@ def save_profile(profile: Profile, folder: Path, files: Mapping[str, str | bytes
     if profile.prompt is not None:
         files = {**files, _PROMPT_FILE: profile.prompt}
         keys["prompt"] = _PROMPT_FILE
-    if not (folder / PROFILE_FILE).exists():
-        for taken in filter(Path.exists, map(folder.joinpath, files)):
+    path = folder / PROFILE_FILE
+    heading = read_text(path, limit=MIB).partition("\n")[0] if path.exists() else ""
+    ours = heading.removeprefix(_SAVED_WITH).split() if heading.startswith(_SAVED_WITH) else []
+    for name in (PROFILE_FILE, *files):
+        if name not in ours and (folder / name).exists():
             raise InputError(
-                f"{taken} is no saved profile's, and would be lost. Name a new folder."
+                f"{folder / name} is no saved profile's, and would be lost. Name a new folder."
             )
+    heading = _SAVED_WITH + " ".join(sorted({PROFILE_FILE, *files, *ours}))
     # The profile comes last, so that it never names a file that is not there yet.
-    for name, content in {**files, PROFILE_FILE: tomli_w.dumps(keys)}.items():
+    for name, content in {**files, PROFILE_FILE: f"{heading}\n{tomli_w.dumps(keys)}"}.items():
         write_private(folder / name, content)
-    return folder / PROFILE_FILE
+    return path

@@ -33,6 +33,8 @@ class SavedScore:
     fingerprint: str
     """A digest of the case's input and label, so that only the same case is compared."""
     score: float | None
+    answer: str | None = None
+    """For a case with no label, a digest of the answer, or nothing if there was no one answer."""
 
 
 @frozen(kw_only=True)
@@ -100,9 +102,18 @@ class EarlierRun:
             if (saved.case, saved.fingerprint) in earlier
         }
         test = PairedTest(margin=margin, scale=run.scale)
+        before, now = ({s.case: s.answer for s in side.scores} for side in (self, run))
         for case in run.cases:
-            if case.id in pairs and not case.is_copy:
-                test.add(*pairs[case.id], case.group)
+            if case.is_copy or case.id not in before:
+                continue
+            if before[case.id] is None and now[case.id] is None:
+                if case.id in pairs:
+                    test.add(*pairs[case.id], case.group)
+            elif now[case.id] and now[case.id] == before[case.id]:
+                # One answer has one score, whatever the label.
+                test.add(run.scale[0], run.scale[0], case.group)
+            else:
+                test.add_unknown(case.group)
         moves = {case: b - a for case, (a, b) in pairs.items() if a is not None and b is not None}
         sides = {"that run": self.tested, "this run": tested_settings(run)}
         return Against(

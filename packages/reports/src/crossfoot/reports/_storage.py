@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from attrs import asdict
+
 from crossfoot.core import MIB, InputError, read_json, structure, unstructure, write_private
 from crossfoot.scoring import Advice
 
@@ -41,7 +43,10 @@ def report_json(report: Report) -> str:
         "tested": tested_settings(run),
         **(unstructure(report.view.keys) or {}),
         "trials": [t for case in run.cases for trials in case.by_arm.values() for t in trials],
-        "scores": run.scores,
+        "scores": [
+            asdict(saved, filter=lambda key, value: value is not None or key.name == "score")
+            for saved in run.scores
+        ],
     }
     return json.dumps(data, allow_nan=False, default=unstructure)
 

@@ -18,7 +18,7 @@ from crossfoot.core import (
     unstructure,
     write_private,
 )
-from crossfoot.reports import EarlierRun, Report
+from crossfoot.reports import EarlierRun, Report, counted
 from crossfoot.scoring import Action, Advice, Lineup, Outcome
 from crossfoot.transport import ModelServer
 
@@ -74,6 +74,11 @@ class Evaluation(Generic[Input, Label, Output, Grade]):
         arms, earlier = self.arms, self.session.earlier
         plan = self._plan(arms.open(models), self.suite.cases())
         if earlier:
+            if missing := [case for case in earlier.plan.cases if case not in plan.cases]:
+                raise InputError(
+                    f"Cannot resume without {counted(len(missing), 'case')} of that run, such as "
+                    f"{missing[0]}. Put them back, or score fewer with --replay."
+                )
             if changes := earlier.plan.changes(plan):
                 raise InputError(
                     f"Cannot resume after a change to {', '.join(changes)}. Start anew."
@@ -86,7 +91,7 @@ class Evaluation(Generic[Input, Label, Output, Grade]):
                 # A model that is out of reach today must still be the same one next time.
                 return self._run(None)
         self._run(plan)
-        if models.silence:
+        if models.silent:
             self._notices.append("Stopped asking, after several calls in a row had no answer.")
         void = arms.check_at_the_end()
         for case in self.results.taken:
@@ -115,6 +120,11 @@ class Evaluation(Generic[Input, Label, Output, Grade]):
             except InputError:
                 if not changes:
                     raise
+        for case in cases:
+            if case.key and before.cases.get(case.id) not in (None, "", case.key):
+                raise InputError(
+                    f"The case {case.id} has changed, so the run has no answer to it. Start anew."
+                )
         if changes:
             since = f"after a change to {', '.join(changes)}"
             self._notices.append(f"Scored again from the run's stored decisions, {since}.")

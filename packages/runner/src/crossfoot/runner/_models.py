@@ -17,7 +17,7 @@ _SILENCE = (Cause.TIMEOUT, Cause.SERVER_UNREACHABLE)
 
 
 class Models(ExitStack):
-    """Opens the arms' models, and stops asking a server that has gone silent."""
+    """Opens the arms' models, and stops asking those that have gone silent."""
 
     def __init__(self, session: Session, open_server: Callable[[], ModelServer] | None) -> None:
         super().__init__()
@@ -25,17 +25,18 @@ class Models(ExitStack):
         # A resumed run starts with the calls that failed, which may be the slow ones.
         self._patience = _MOST_SILENT_CALLS * (2 if session.earlier else 1)
         self._silent_calls = 0
-        self.silence: Cause | None = None
+        self.silent: dict[str, Cause] = {}
 
     def open(self, profile: Profile) -> "ArmModel":
         first = Sampling().seed if profile.seed is None else profile.seed
         seeds = [profile.seed, *range(first + 1, first + self._session.design.repeats)]
         return ArmModel([self._open(evolve(profile, seed=seed)) for seed in seeds], self)
 
-    def note(self, failure: Cause | None) -> None:
+    def note(self, model: str, failure: Cause | None) -> None:
+        """Another model still gets one call, since only this one may be too slow."""
         self._silent_calls = self._silent_calls + 1 if failure in _SILENCE else 0
-        if self._silent_calls >= self._patience and not self._session.replay_of:
-            self.silence = failure
+        if failure and self._silent_calls >= self._patience and not self._session.replay_of:
+            self.silent[model] = failure
 
     def _open(self, profile: Profile) -> LiveModel | RecordedModel:
         if self._recordings and self._session.replay_of:
@@ -80,15 +81,15 @@ class ArmModel:
         return sum(m.reused_calls for m in self._by_repeat if isinstance(m, RecordedModel))
 
     def chat(self, request: ChatRequest) -> ChatReply:
-        if self._models.silence:
-            raise ServiceError("Not asked, since the server had gone silent.", self._models.silence)
+        if cause := self._models.silent.get(self.name):
+            raise ServiceError("Not asked, since the model had gone silent.", cause)
         meter = self._meter
         try:
             reply = self._by_repeat[meter.repeat].chat(request)
         except ServiceError as error:
             meter.usage += Usage(calls=1, seconds=error.seconds)
-            self._models.note(error.cause)
+            self._models.note(self.name, error.cause)
             raise
         meter.usage += reply.usage
-        self._models.note(None)
+        self._models.note(self.name, None)
         return reply

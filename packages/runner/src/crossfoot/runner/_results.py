@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from itertools import takewhile
 from typing import Generic, Self
 
 from attrs import evolve
@@ -10,10 +9,9 @@ from attrs import evolve
 from crossfoot.reports import ArmSetup, Run, SavedScore
 from crossfoot.scoring import Advice, CaseTrials, Contest, Lineup, Standings, repair, sampling_order
 
+from ._selection import labelled_for_differing
 from ._session import Design
 from ._suite import Attempt, Case, Grade, Input, Label, Output, Suite
-
-_TOO_UNLIKELY = 0.01
 
 
 class Results(Generic[Input, Label, Output, Grade]):
@@ -130,7 +128,8 @@ class Results(Generic[Input, Label, Output, Grade]):
                 SavedScore(
                     case=case.id,
                     fingerprint=case.fingerprint,
-                    score=None if is_void or row.walked else row.score(lineup.tested),
+                    score=None if is_void else row.score(lineup.tested),
+                    answer=None if row.labelled else _sole_answer(row, lineup.tested),
                 )
                 for case, row in zip(self.taken, table, strict=True)
             ),
@@ -148,19 +147,16 @@ class Results(Generic[Input, Label, Output, Grade]):
         return bool(case.failure), case.key in self._unlabelled_before, case.label is None
 
     def _walked(self, rows: Sequence[CaseTrials]) -> set[str]:
-        keys = {case.id: case.key for case in self.cases}
-        walked = [r for r in rows if not r.labelled or keys[r.id] in self._unlabelled_before]
-        if all(row.labelled for row in walked):
-            is_whole = self._unlabelled_before <= set(keys.values())
-            if is_whole or not all(row.disputed for row in walked):
+        keys = {case.id: case.key for case in self.cases if not case.failure}
+        rows = [row for row in rows if row.id in keys]
+        walked = {r.id for r in rows if not r.labelled or keys[r.id] in self._unlabelled_before}
+        if all(row.labelled for row in rows):
+            is_whole = self._unlabelled_before <= {case.key for case in self.cases}
+            if is_whole or not all(row.disputed for row in rows if row.id in walked):
                 return set()
-        # A new run has no note of which labels were asked for, but they give themselves away:
-        # they lead the labelling order, where chance would have labelled as many of the ties.
-        ties = [row.labelled for row in rows if not row.disputed]
-        disputes = sorted(
-            (r for r in rows if r.disputed and not r.is_copy), key=lambda r: self.places[r.id]
-        )
-        leading = list(takewhile(lambda row: row.labelled, disputes))
-        if ties and (sum(ties) / len(ties)) ** len(leading) < _TOO_UNLIKELY:
-            walked += leading
-        return {row.id for row in walked}
+        return walked | labelled_for_differing(rows, self.places, known=walked)
+
+
+def _sole_answer(row: CaseTrials, arm: str) -> str:
+    answers = row.answers(arm) if arm in row.by_arm and not row.failed(arm) else ()
+    return next(iter(answers)) if len(answers) == 1 else ""

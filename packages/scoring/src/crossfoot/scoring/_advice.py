@@ -50,7 +50,8 @@ class Contest:
         self._asks_models = asks_models
         arms = self._lineup.arms
         self._outcomes = {pair: standings.test(*pair).outcome for pair in combinations(arms, 2)}
-        self._rejected = {arm: cause for arm in arms if (cause := self._rejection(arm))}
+        self._faults = {arm: cause for arm in arms if (cause := self._commonest_fault(arm))}
+        self._rejected = [arm for arm in self._faults if not self._leads_regardless(arm)]
         sound = [arm for arm in arms if arm not in self._rejected]
         unbeaten = [arm for arm in sound if not any(self._beats(other, arm) for other in sound)]
         self.contenders = [
@@ -68,18 +69,23 @@ class Contest:
         if len(models) > 1 or not self.contenders:
             return not self.contenders
         winner = self._winner()
-        if winner is None or winner != self._lineup.free:
+        if winner is None or self._lineup.free not in self.contenders:
             return winner is not None
+        if winner != self._lineup.free:
+            return False
         return not any(self._standings.test(winner, arm).won for arm in models)
 
     def advice(self) -> Advice:
         if obstacle := self._obstacle():
             return obstacle
-        if winner := self._winner():
-            return Advice(action=Action.USE, arm=winner, reason=self._case_for(winner))
-        return self._missing_answers() or Advice(
-            action=Action.COLLECT, reason=self._open_question()
-        )
+        if (winner := self._winner()) is None:
+            collect = Advice(action=Action.COLLECT, reason=self._open_question())
+            return self._missing_answers(self._lineup.contestants) or collect
+        # A verdict allows for missing answers, but outlasting the other arms does not.
+        is_proven = any(self._beats(winner, arm) for arm in self._lineup.arms)
+        untried = [arm for arm in self.contenders if arm != winner or not is_proven]
+        use = Advice(action=Action.USE, arm=winner, reason=self._case_for(winner))
+        return self._missing_answers(untried) or use
 
     def _beats(self, arm: str, other: str) -> bool:
         return (
@@ -92,31 +98,41 @@ class Contest:
             return self._standings.test(other, arm).difference
         return -self._standings.test(arm, other).difference
 
-    def _rejection(self, arm: str) -> Cause | None:
-        """The commonest fault of an arm that spoils most of its answers, unless it still leads."""
+    def _least_lead(self, arm: str) -> float:
+        return min(self._lead(arm, other) for other in self.contenders if other != arm)
+
+    def _commonest_fault(self, arm: str) -> Cause | None:
+        """That of an arm that spoils most of its answers."""
         failures, trials, asked = self._standings.failures(arm)
         own = Counter({cause: n for cause, n in failures.items() if not cause.is_no_answer})
         if own.total() < _FEWEST_CALLS_TO_REJECT or 2 * own.total() <= (asked or trials):
             return None
+        return own.most_common(1)[0][0]
+
+    def _leads_regardless(self, arm: str) -> bool:
+        """Whether an arm leads every other, some of which spoil no more than their share."""
         rivals = [other for other in self._lineup.arms if other != arm]
-        is_ahead = rivals and all(self._lead(arm, other) > 0 for other in rivals)
-        return None if is_ahead else own.most_common(1)[0][0]
+        is_ahead = all(self._lead(arm, other) > 0 for other in rivals)
+        return is_ahead and any(other not in self._faults for other in rivals)
 
     def _winner(self) -> str | None:
         lineup, contenders = self._lineup, self.contenders
         if len(contenders) <= 1:
             return next(iter(contenders), None)
         if lineup.baseline in contenders:
-            return None if set(lineup.candidates) & set(contenders) else lineup.baseline
+            if set(lineup.candidates) & set(contenders):
+                return None
+            return max(reversed(contenders), key=self._least_lead)
         proven = [arm for arm in contenders if self._beats(arm, lineup.baseline)] or contenders
-        leader = max(proven, key=lambda a: min(self._lead(a, b) for b in contenders if b != a))
+        leader = max(proven, key=self._least_lead)
         # A model has yet to earn its place while no model at all may do as well.
         return None if lineup.free in contenders and leader != lineup.free else leader
 
     def _obstacle(self) -> Advice | None:
         """What makes any comparison of the models meaningless."""
         models = [arm for arm in self._lineup.contestants if arm != self._lineup.free]
-        for arm, cause in self._rejected.items():
+        for arm in self._rejected:
+            cause = self._faults[arm]
             is_needed = cause in _MENDED_BY_SETTINGS and len(models) - len(self._rejected) < 2
             if is_needed or not self.contenders:
                 return repair(self._spoiled(arm), cause)
@@ -125,15 +141,15 @@ class Contest:
             return None
         reasons = Counter(self._standings.standing(self._lineup.baseline).reasons).most_common(3)
         commonest = ", ".join(f"{reason} ({count})" for reason, count in reasons)
-        return self._missing_answers() or Advice(
+        return self._missing_answers(models) or Advice(
             action=Action.REPAIR,
             reason="no model was asked anything, so nothing was compared"
             + (f"; mend the evidence, whose commonest faults are {commonest}." if reasons else "."),
         )
 
-    def _missing_answers(self) -> Advice | None:
+    def _missing_answers(self, arms: Sequence[str]) -> Advice | None:
         withheld = any(self._standings.test(*pair).verdict().withheld for pair in self._outcomes)
-        for arm in self._lineup.contestants:
+        for arm in arms:
             failures, trials, _ = self._standings.failures(arm)
             missing = Counter({cause: n for cause, n in failures.items() if cause.is_no_answer})
             if failures.total() == trials:
@@ -147,7 +163,7 @@ class Contest:
 
     def _spoiled(self, arm: str) -> str:
         failures, trials, asked = self._standings.failures(arm)
-        cause = self._rejected[arm]
+        cause = self._faults[arm]
         return f"{arm} failed {failures[cause]}/{asked or trials} of its answers ({cause})"
 
     def _case_for(self, winner: str) -> str:
@@ -164,14 +180,17 @@ class Contest:
             level and f"it is equivalent to {_listed(level)}",
             *(f"{self._spoiled(arm)} and is rejected" for arm in self._rejected),
             rest and f"{_listed(rest)} {'is' if len(rest) == 1 else 'are'} not shown to beat it",
+            winner in self._faults and f"even so, {self._spoiled(winner)}",
         ]
         return "; ".join(clause for clause in clauses if isinstance(clause, str)) + "."
 
     def _open_question(self) -> str:
         lineup = self._lineup
         question = f"these cases cannot yet tell {_listed(self.contenders)} apart"
+        if not self._standings.disputes:
+            question = "the arms agreed on every case, but too few to show them equivalent"
         for arm in self.contenders:
-            if all(self._lead(arm, other) > 0 for other in self.contenders if other != arm):
+            if self._least_lead(arm) > 0:
                 others = _listed([other for other in self.contenders if other != arm])
                 question = f"{arm} is ahead of {others}, but not yet by more than chance"
         if lineup.baseline not in self.contenders:

@@ -72,6 +72,7 @@ class Standings:
 
         self.lineup = lineup
         self.to_label: list[str] = []
+        self.disputes = 0
         self._failed_score, self._middle = failed_score, sum(scale) / 2
         self._pairs = {
             pair: _Pair(new_test(anytime), new_test(True) if walks else None)
@@ -95,8 +96,10 @@ class Standings:
                     tally.failures[trial.failure] += 1
         if case.is_copy:
             return
-        if not case.labelled and case.disputed:
-            self.to_label.append(case.id)
+        if case.disputed:
+            self.disputes += 1
+            if not case.labelled:
+                self.to_label.append(case.id)
         for (first, second), pair in self._pairs.items():
             if first in scores and second in scores:
                 lost = case.failed(first) and case.failed(second)

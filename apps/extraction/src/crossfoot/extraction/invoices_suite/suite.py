@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -172,10 +173,11 @@ class InvoicesSuite(Suite[Path, Fixture, InvoiceDecision, InvoiceGrade]):
         if earlier and not self._session.decides_again:
             return (ReadFixture(content=earlier.plan.cases.get(f.name, "")) for f in self._fixtures)
         if earlier and not self._offline:
-            # A replay takes its cases before it opens its arms.
-            for arm, profile in self.arms()[1].items():
-                if profile.model is None:
-                    self.build(arm, profile, None)
+            # A replay takes its cases before it opens its arms, and can do without their files.
+            with suppress(InputError):
+                for arm, profile in self.arms()[1].items():
+                    if profile.model is None:
+                        self.build(arm, profile, None)
         work = partial(read_fixture, readers=self._offline, replays=not self._has_arms)
         return map_documents(work, self._fixtures, paths, self._scheduler, crashed)
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path, PurePosixPath
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from crossfoot.core import (
     Box,
@@ -72,6 +72,10 @@ class KeptInputs:
     search: str
     """A sentence that names the provider."""
     search_digest: str
+    lines: dict[str, tuple[str, ...]] = field(factory=dict)
+    """By case, the file and each spelling that named its line."""
+    once_unlabelled: tuple[str, ...] = ()
+    """The cases whose labels a replay reads afresh."""
 
 
 def reference_of(case: LineCase) -> ProductReference:

@@ -52,7 +52,7 @@ from crossfoot.search import CapturedSearch
 
 from ..providers import open_provider
 from ..scans import ScanFolder
-from .case_file import read_case_file
+from .case_file import LineCase, read_case_file
 from .format1 import SEARCH_ALONE
 from .inputs import CaseInput, KeptInputs, read_inputs, reference_of, typed_inputs, with_images
 from .job import ReceiptsJob
@@ -204,17 +204,23 @@ class ReceiptsSuite(Suite[CaseInput, ProductReference, Identification, ProductGr
             references={case.id: reference_of(case) for case in cases},
             reference_note=case_file.reference_note,
             search=provider,
+            lines={case.id: _lines_named(case) for case in cases},
             search_digest=digest([kind, catalog and digest(read_bytes(catalog))]),
         )
 
     def _with_new_labels(self, kept: KeptInputs, *, replace: bool) -> KeptInputs:
-        """Unless told to `replace` them, a run keeps its labels, and gains only those it lacked."""
+        """Unless told to `replace` them, a run keeps the labels that it started with."""
         path = Path(self._job.cases)
-        lacking = {case for case, reference in kept.references.items() if not reference.labelled}
+        unlabelled = (case for case, reference in kept.references.items() if not reference.labelled)
+        lacking = {*unlabelled, *kept.once_unlabelled}
         if not (replace or (lacking and path.exists())):
             return kept
         case_file = read_case_file(path)
         typed = {case.id: case for case in case_file.cases}
+        for case in typed.keys() & kept.lines.keys():
+            lines = _lines_named(typed[case])
+            if (replace or case in lacking) and not set(lines) & set(kept.lines[case]):
+                raise InputError(f"{path}: the case '{case}' is another line than in that run")
         references = {
             case: reference_of(typed[case]) if case in typed else reference
             for case, reference in kept.references.items()
@@ -226,7 +232,12 @@ class ReceiptsSuite(Suite[CaseInput, ProductReference, Identification, ProductGr
             raise InputError(f"{path}: none of these is a case of that run")
         references = {c.id: references.get(c.id, kept.references[c.id]) for c in inputs}
         note = case_file.reference_note if replace else kept.reference_note
-        return evolve(kept, inputs=inputs, references=references, reference_note=note)
+        kept = evolve(kept, inputs=inputs, references=references, reference_note=note)
+        return evolve(kept, once_unlabelled=tuple(sorted(lacking & references.keys())))
+
+
+def _lines_named(case: LineCase) -> tuple[str, ...]:
+    return tuple(f"{case.receipt_filename}: {column_key(text)}" for text in case.spellings)
 
 
 def _case(case: CaseInput, reference: ProductReference) -> ReceiptsCase:
