@@ -304,6 +304,51 @@ def test_fixtures_with_no_recorded_answer_are_incomplete_for_the_model_alone():
     assert (report["verdict"]["outcome"], report["advice"]["action"]) == ("inconclusive", "repair")
 
 
+@pytest.fixture
+def compared(folder, fake_ollama):
+    """A saved run of two models, one of them from a profile's file."""
+    add(folder, "elm")
+    (folder.parent / "new.toml").write_text('model = "fake:2b"')
+    fake_ollama.answer = lambda body: json.dumps(dict.fromkeys(body["format"]["properties"]))
+    arms = "--baseline", "fake:1b", "--candidate", folder.parent / "new.toml"
+    return invoices(
+        "--dir", folder, *arms, "--output", "runs", "--json", f"OLLAMA_HOST={fake_ollama.host}"
+    ).json
+
+
+def test_a_replay_does_without_a_profile_that_is_gone(folder, compared):
+    (folder.parent / "new.toml").unlink()
+
+    replayed = invoices("--replay", "latest", "--output", "runs", "--json")
+
+    assert replayed.json["rows"] == compared["rows"]
+
+
+def test_a_replay_refuses_a_document_that_was_replaced(folder, compared):
+    add(folder, "elm", text=TEXT.replace("E-41", "E-42"))
+
+    replayed = invoices("--replay", "latest", "--output", "runs")
+
+    assert (replayed.status, "elm has changed" in replayed.stderr) == (2, True)
+
+
+def test_a_broken_fixture_takes_no_figure_from_the_others(folder, fake_ollama):
+    undated = TEXT.replace("Invoice date 14 May 2026", "3 May 2026\n14 May 2026")
+    for n in range(9):
+        dated = {"expected": {"issue_date": "2026-05-14"}}
+        add(folder, f"n{n}", dated, undated.replace("41", str(n)))
+    add(folder, "broken", "{")
+    fake_ollama.answer = lambda body: json.dumps(
+        dict.fromkeys(body["format"]["properties"])
+        | ({"issue_date": "2026-05-14"} if "2b" in body["model"] else {})
+    )
+    arms = "--baseline", "fake:1b", "--candidate", "fake:2b", f"OLLAMA_HOST={fake_ollama.host}"
+
+    report = invoices("--dir", folder, *arms, "--json").json
+
+    assert (report["standings"]["fake:2b"]["cases"], report["verdict"]["outcome"]) == (9, "better")
+
+
 def test_models_are_compared_beside_the_rules_and_the_winner_is_deployed(folder, fake_ollama):
     undated = TEXT.replace("Invoice date 14 May 2026", "3 May 2026\n14 May 2026")
     for n in range(10):
