@@ -36,7 +36,7 @@ def main(arguments, folder):
     def unload():
         """So that each tool starts cold."""
         for arm in arguments.arms:
-            body = {"model": arm.partition("+")[0], "keep_alive": 0}
+            body = {"model": arm.partition("+")[0], "messages": [], "keep_alive": 0}
             httpx.post(f"{url}/api/chat", json=body, trust_env=False)
 
     unload()
