@@ -6,7 +6,6 @@ from ._extract import extract_offers
 from ._extractor import OfferExtractor, OfferOptions
 from ._fields import Field, FieldType, load_fields, phone_fields
 from ._labels import conform_labels, infer_fields
-from ._prompt import prompt_digest
 from ._records import ExtractedItem, Extraction, Span
 from ._teaching import independent_teaching, read_teaching
 from ._whatsapp import ChatMessage, read_messages, split_messages
@@ -29,7 +28,6 @@ __all__ = [
     "infer_fields",
     "load_fields",
     "phone_fields",
-    "prompt_digest",
     "read_messages",
     "read_teaching",
     "split_messages",

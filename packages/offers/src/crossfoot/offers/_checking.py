@@ -12,8 +12,8 @@ from ._fields import Field
 from ._placing import place_items
 from ._prices import LARGEST_IN_A_NAME, could_be_price, counts
 from ._records import Span
-from ._rows import Layout, Row, read_layout
-from ._values import read_printed, typed_value
+from ._rows import Layout, OfferRow, read_layout
+from ._values import typed_value
 from ._vocabulary import tokens
 from ._wording import find_value, stated_values
 
@@ -38,7 +38,7 @@ def unsupported_fields(excerpt: str, items: Sequence[Mapping[str, FieldValue | N
 def check_answers(
     answers: Sequence[Mapping[str, object]],
     layout: Layout,
-    rows: Sequence[Row],
+    rows: Sequence[OfferRow],
     conventions: Conventions,
 ) -> list[Draft]:
     """The answers to one request, typed, placed among its rows and found in the print."""
@@ -70,7 +70,7 @@ def _typed(answer: Mapping[str, object], conventions: Conventions) -> Draft:
             continue
         if value is not None:
             draft.values[name] = value
-        if one.numeric and isinstance(given, str) and len(read_printed(one, given)) > 1:
+        if one.numeric and isinstance(given, str) and len(read_number(given, one.units)) > 1:
             draft.ambiguous.add(name)
     return draft
 

@@ -15,7 +15,7 @@ from ._pairs import learn_pairing
 from ._phrases import Phrases
 from ._prices import LARGEST_IN_A_NAME, counts
 from ._records import Span
-from ._rows import Line
+from ._rows import MessageLine
 from ._vocabulary import tokens, vocabulary
 from ._wording import Wording, stated_values
 
@@ -39,7 +39,7 @@ class Completion:
         self._with_details = {n for item in approved for n in item.spans if self._details(item, n)}
 
     def apply(self, drafts: Sequence[Draft], *, is_list: bool) -> None:
-        headings: dict[Line, dict[str, tuple[FieldValue, Span]]] = {}
+        headings: dict[MessageLine, dict[str, tuple[FieldValue, Span]]] = {}
         sharers = Counter(row for draft in drafts for row in draft.place.rows[:1])
         # An item with nothing printed is not tied to the message.
         for draft in (draft for draft in drafts if draft.spans):

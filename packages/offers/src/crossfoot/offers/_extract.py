@@ -25,7 +25,7 @@ from ._fields import Field, field_key
 from ._parts import SHORT_ROWS, Part, halves, part_of, rows_in_a_part, split_message
 from ._prompt import Prompt, build_prompt
 from ._records import Extraction, Span
-from ._rows import Layout, Row, read_layout
+from ._rows import Layout, OfferRow, read_layout
 
 _TOO_LONG = (Cause.OUTPUT_CUT_OFF, Cause.CONTEXT_OVERFLOW)
 _FEWEST_LINES_OF_A_PLAIN_LIST = 12
@@ -222,7 +222,7 @@ def _has_its_rows_price(draft: Draft) -> bool:
 
 def _without_repeats(drafts: Sequence[Draft]) -> Iterator[Draft]:
     """A model that loses its place in a list gives a row again, with nothing new from it."""
-    given: dict[Row, list[Draft]] = defaultdict(list)
+    given: dict[OfferRow, list[Draft]] = defaultdict(list)
     for draft in drafts:
         earlier = given[draft.place.rows[0]] if draft.place.rows else []
         printed = {(name, draft.values[name]) for name in draft.spans}

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from attrs import evolve
 
-from crossfoot.core import FieldValue, InputError, Label, ReviewedExcerpt
+from crossfoot.core import FieldValue, InputError, Label, ReviewedExcerpt, read_number
 
 from ._fields import Field, FieldType, check_fields, field_key
-from ._values import read_printed, typed_value
+from ._values import typed_value
 
 
 def infer_fields(teaching: Iterable[ReviewedExcerpt], *, typed: bool = True) -> tuple[Field, ...]:
@@ -83,7 +83,7 @@ def conform_teaching(
 def _typed(field: Field, raw: FieldValue | None, place: str, declared: bool) -> FieldValue | None:
     if field.type is FieldType.TEXT and not declared and not isinstance(raw, str):
         return raw
-    if field.numeric and isinstance(raw, str) and len(read_printed(field, raw)) > 1:
+    if field.numeric and isinstance(raw, str) and len(read_number(raw, field.units)) > 1:
         raise InputError(
             f"{place}: the point in '{field.name}' could mark decimals or thousands; "
             "write no thousands mark, or add a 0 to the decimals"
@@ -102,7 +102,7 @@ def _type_of(values: Sequence[FieldValue], typed: bool) -> FieldType:
             return not isinstance(value, bool)
         is_code = value[:1] == "0" and value[1:2].isdigit()
         bare = not typed and not is_code and not any(map(str.isalpha, value))
-        return bare and bool(read_printed(Field(name=""), value))
+        return bare and bool(read_number(value))
 
     def is_truth(value: FieldValue) -> bool:
         return isinstance(value, bool) or (not typed and str(value).lower() in ("true", "false"))

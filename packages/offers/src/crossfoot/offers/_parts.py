@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from attrs import frozen
 
 from ._fields import Field
-from ._rows import Layout, Line, Row
+from ._rows import Layout, MessageLine, OfferRow
 
 SHORT_ROWS = 3
 """A message with no more rows than this is one request, whatever comes of it."""
@@ -21,7 +21,7 @@ class Part:
     """The text of one request, and the rows that it asks about."""
 
     text: str
-    rows: Sequence[Row]
+    rows: Sequence[OfferRow]
 
 
 def rows_in_a_part(fields: Sequence[Field], output_tokens: int) -> int:
@@ -33,7 +33,7 @@ def split_message(layout: Layout, size: int | None) -> list[Part]:
     """Parts of at most `size` rows, cut at headings where those allow."""
     if size is None or len(layout.rows) <= max(size, SHORT_ROWS):
         return [Part(text=layout.message, rows=layout.rows)]
-    groups: list[list[Row]] = [[]]
+    groups: list[list[OfferRow]] = [[]]
     for section in _sections(layout.rows, size):
         if len(groups[-1]) + len(section) > size:
             groups.append([])
@@ -41,14 +41,14 @@ def split_message(layout: Layout, size: int | None) -> list[Part]:
     return [part_of(layout, rows) for rows in groups]
 
 
-def halves(layout: Layout, rows: Sequence[Row]) -> list[Part]:
+def halves(layout: Layout, rows: Sequence[OfferRow]) -> list[Part]:
     middle = (len(rows) + 1) // 2
     return [part_of(layout, half) for half in (rows[:middle], rows[middle:]) if half]
 
 
-def part_of(layout: Layout, rows: Sequence[Row]) -> Part:
+def part_of(layout: Layout, rows: Sequence[OfferRow]) -> Part:
     """The rows' own lines, under their headings and above the message's footers."""
-    lines: list[Line] = []
+    lines: list[MessageLine] = []
     for row in rows:
         repeated = [line for line in row.headings if line not in row.above]
         lines += [*filter(_is_brief, repeated), *row.above, row.line, *row.remarks]
@@ -61,11 +61,11 @@ def part_of(layout: Layout, rows: Sequence[Row]) -> Part:
     return Part(text="\n".join(texts.values()).strip(), rows=rows)
 
 
-def _is_brief(line: Line) -> bool:
+def _is_brief(line: MessageLine) -> bool:
     return len(line.wording.text) <= _LONGEST_REPEATED
 
 
-def _sections(rows: Sequence[Row], size: int) -> Iterator[Sequence[Row]]:
+def _sections(rows: Sequence[OfferRow], size: int) -> Iterator[Sequence[OfferRow]]:
     """The runs of rows between headings, with a long run cut into equal pieces."""
     starts = [n for n, row in enumerate(rows) if not n or row.above]
     for start, end in zip(starts, [*starts[1:], len(rows)], strict=True):

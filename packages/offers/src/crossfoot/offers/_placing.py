@@ -10,7 +10,7 @@ from crossfoot.core import CURRENCY_WORDS, FieldValue, read_number
 
 from ._fields import Field
 from ._records import Span
-from ._rows import Layout, Row
+from ._rows import Layout, OfferRow
 from ._vocabulary import tokens, vocabulary
 from ._wording import Wording
 
@@ -23,7 +23,7 @@ _MOST_JOINED_ROWS = 4
 
 @frozen(kw_only=True)
 class Place:
-    rows: Sequence[Row]
+    rows: Sequence[OfferRow]
     """The item's row, and those that go on with it. An invented item may have none."""
     scope: Sequence[Wording]
     """The text that may support its values, nearest first."""
@@ -34,7 +34,7 @@ class Place:
 
 
 def place_items(
-    items: Sequence[Values], layout: Layout, rows: Sequence[Row], fields: Sequence[Field]
+    items: Sequence[Values], layout: Layout, rows: Sequence[OfferRow], fields: Sequence[Field]
 ) -> list[Place]:
     """A place among `rows` for each item."""
     is_one_offer = len(items) == 1 and not any(row.line.prices for row in layout.rows)
@@ -53,7 +53,9 @@ def place_items(
     return places
 
 
-def _best_rows(items: Sequence[Values], rows: Sequence[Row], prices: set[str]) -> dict[int, int]:
+def _best_rows(
+    items: Sequence[Values], rows: Sequence[OfferRow], prices: set[str]
+) -> dict[int, int]:
     """The row that prints most of each item. The surest items choose first."""
     holders: dict[object, list[int]] = defaultdict(list)
     for position, row in enumerate(rows):
@@ -82,7 +84,7 @@ def _best_rows(items: Sequence[Values], rows: Sequence[Row], prices: set[str]) -
     return chosen
 
 
-def _row_terms(row: Row) -> Iterator[object]:
+def _row_terms(row: OfferRow) -> Iterator[object]:
     near = [line.wording for line in (row.line, *row.remarks, *row.headings)]
     for wording in [*near, row.ditto] if row.ditto else near:
         yield from _with_pairs(wording.words)
@@ -95,7 +97,7 @@ def _with_pairs(words: Sequence[str]) -> list[object]:
     return [*words, *pairwise(words)]
 
 
-def _with_its_rest(rows: Sequence[Row], position: int, taken: set[int]) -> Iterator[Row]:
+def _with_its_rest(rows: Sequence[OfferRow], position: int, taken: set[int]) -> Iterator[OfferRow]:
     """A row, and the free rows next to it in its paragraph that bring no second offer's price."""
     yield rows[position]
     has_price = bool(rows[position].line.prices)

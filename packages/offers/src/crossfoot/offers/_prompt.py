@@ -58,11 +58,6 @@ def build_prompt(fields: Sequence[Field], text: str | None = None) -> Prompt:
     return Prompt(instructions=_FIELDS_MARK.sub(lambda _: described, text).strip(), schema=schema)
 
 
-def prompt_digest(fields: Sequence[Field]) -> str:
-    """Identifies all that `extract_offers` sends, other than the excerpt and the examples."""
-    return build_prompt(fields).digest
-
-
 @cache
 def _bundled() -> str:
     return read_text(Path(__file__).with_name("data") / "prompt.txt")

@@ -28,7 +28,7 @@ _SHORTEST_BARE_LIST = 4
 
 
 @define(kw_only=True, eq=False)
-class Line:
+class MessageLine:
     wording: Wording
     opens_paragraph: bool
     prices: list[Span] = field(factory=list)
@@ -47,17 +47,17 @@ class Line:
 
 
 @define(kw_only=True, eq=False)
-class Row:
+class OfferRow:
     """One offer: a line, or a stretch of a line that holds several."""
 
-    line: Line
-    headings: tuple[Line, ...]
+    line: MessageLine
+    headings: tuple[MessageLine, ...]
     """Outermost first. An offer of several lines has the earlier ones here."""
-    above: tuple[Line, ...]
+    above: tuple[MessageLine, ...]
     """The lines since the last row, and since its remarks."""
-    remarks: list[Line] = field(factory=list)
+    remarks: list[MessageLine] = field(factory=list)
     """The lines that end the row's paragraph."""
-    below: list[Line] = field(factory=list)
+    below: list[MessageLine] = field(factory=list)
     """Plain lines up to the next row, which may belong to either."""
     ditto: Wording | None = None
     """The name that an earlier row began with, where this one begins with none."""
@@ -66,12 +66,12 @@ class Row:
 @define(kw_only=True)
 class Layout:
     message: str
-    lines: list[Line]
-    rows: list[Row]
-    footers: list[Line]
+    lines: list[MessageLine]
+    rows: list[OfferRow]
+    footers: list[MessageLine]
     """The lines after the last row, which may speak of every row."""
 
-    def around(self, row: Row) -> list[Line]:
+    def around(self, row: OfferRow) -> list[MessageLine]:
         """The other lines that may support a value of the row, nearest first."""
         near = [*row.remarks[:_MOST_NEIGHBOURS], *reversed(row.headings)]
         return [*near, *row.above[-_MOST_NEIGHBOURS:], *row.below, *self.footers[:_MOST_NEIGHBOURS]]
@@ -86,9 +86,9 @@ def read_layout(message: str, fields: Sequence[Field], *, every_line: bool = Fal
         lines[0].is_row = True
     else:
         _mark_rows(lines, every_line)
-    rows: list[Row] = []
-    run: list[Line] = []
-    headings: list[Line] = []
+    rows: list[OfferRow] = []
+    run: list[MessageLine] = []
+    headings: list[MessageLine] = []
     for line in lines:
         if not line.is_row:
             run.append(line)
@@ -100,7 +100,7 @@ def read_layout(message: str, fields: Sequence[Field], *, every_line: bool = Fal
             rows[-1].below = run[:_MOST_NEIGHBOURS]
         headings = _governing(headings, run[-_MOST_HEADINGS:], fields)
         ditto = _ditto(rows[-1], line) if rows and not run else None
-        rows.append(Row(line=line, headings=tuple(headings), above=tuple(run), ditto=ditto))
+        rows.append(OfferRow(line=line, headings=tuple(headings), above=tuple(run), ditto=ditto))
         run = []
     if any(row.remarks or row.below for row in rows):
         plain = _plain_lines(run)
@@ -108,17 +108,17 @@ def read_layout(message: str, fields: Sequence[Field], *, every_line: bool = Fal
     return Layout(message=message, lines=lines, rows=rows, footers=run)
 
 
-def _lines(message: str) -> Iterator[Line]:
+def _lines(message: str) -> Iterator[MessageLine]:
     """A ruled line counts as a blank one."""
     end = 0
     for found in _LINE.finditer(message):
         if not _RULE.fullmatch(found[0]):
             opens = not end or message.count("\n", end, found.start()) > 1
             end = found.end()
-            yield Line(wording=Wording(found[0], found.start()), opens_paragraph=opens)
+            yield MessageLine(wording=Wording(found[0], found.start()), opens_paragraph=opens)
 
 
-def _priced(lines: list[Line], price: Field) -> list[Line]:
+def _priced(lines: list[MessageLine], price: Field) -> list[MessageLine]:
     for line in lines:
         line.prices = marked_prices(line.wording, price) or bare_price(line.wording, price)
     if len(lines) < _SHORTEST_BARE_LIST:
@@ -139,25 +139,25 @@ def _priced(lines: list[Line], price: Field) -> list[Line]:
     return lines
 
 
-def _offers_in(line: Line) -> Iterator[Line]:
+def _offers_in(line: MessageLine) -> Iterator[MessageLine]:
     """A line such as `a38 32k, a60 51k`, cut after each price that a separator follows."""
     text, origin = line.wording.text, line.wording.span.start
     start, prices = 0, line.prices[:1]
     for price, following in pairwise(line.prices):
         if cut := _BETWEEN_OFFERS.search(text, price.end - origin, following.start - origin):
             wording = Wording(text[start : cut.start()], origin + start)
-            yield Line(
+            yield MessageLine(
                 wording=wording, opens_paragraph=line.opens_paragraph and not start, prices=prices
             )
             start, prices = cut.end(), []
         prices.append(following)
     if start:
-        line = Line(wording=Wording(text[start:], origin + start), opens_paragraph=False)
+        line = MessageLine(wording=Wording(text[start:], origin + start), opens_paragraph=False)
     line.prices = prices
     yield line
 
 
-def _mark_rows(lines: Sequence[Line], every_line: bool) -> None:
+def _mark_rows(lines: Sequence[MessageLine], every_line: bool) -> None:
     """A row has a price, or else has as many details as the rows around it."""
     details = {line: count_details(line.wording) - len(line.prices) for line in lines}
     priced = [line for line in lines if line.prices]
@@ -182,12 +182,14 @@ def _mark_rows(lines: Sequence[Line], every_line: bool) -> None:
         line.is_row = bool(line.prices) or line in detailed or (every_line and is_plain)
 
 
-def _plain_lines(run: Sequence[Line]) -> int:
+def _plain_lines(run: Sequence[MessageLine]) -> int:
     """How many lines come before the first heading or new paragraph."""
     return next((n for n, one in enumerate(run) if one.is_marked or one.opens_paragraph), len(run))
 
 
-def _governing(earlier: list[Line], run: Sequence[Line], fields: Sequence[Field]) -> list[Line]:
+def _governing(
+    earlier: list[MessageLine], run: Sequence[MessageLine], fields: Sequence[Field]
+) -> list[MessageLine]:
     """New headings end the last ones of their style, or on their subject, and all under those."""
     if not (run and earlier):
         return [*earlier, *run]
@@ -205,11 +207,11 @@ def _governing(earlier: list[Line], run: Sequence[Line], fields: Sequence[Field]
     return [*earlier[:keep], *run][-_MOST_HEADINGS:]
 
 
-def _subjects(line: Line, fields: Sequence[Field]) -> Iterator[tuple[str, FieldValue]]:
+def _subjects(line: MessageLine, fields: Sequence[Field]) -> Iterator[tuple[str, FieldValue]]:
     return ((f.name, value) for f in fields for value in stated_values(line.wording, f))
 
 
-def _ditto(previous: Row, line: Line) -> Wording | None:
+def _ditto(previous: OfferRow, line: MessageLine) -> Wording | None:
     """`Samsung` for `A25 8/256` under `Samsung A15 6/128`, and `Samsung A15` for `8/256`."""
     earlier = previous.line.wording
     if _name_in(line.wording.text) == "":

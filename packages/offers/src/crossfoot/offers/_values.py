@@ -29,11 +29,6 @@ def typed_value(field: Field, raw: object) -> FieldValue | None:
     return allowed
 
 
-def read_printed(field: Field, text: str) -> tuple[int | float, ...]:
-    """The readings of one printed number, such as `Rs 1,18,000/-`, `x15` or `1.2 lac`."""
-    return read_number(text, field.units)
-
-
 def _converted(field: Field, raw: FieldValue) -> FieldValue:
     if field.type is FieldType.BOOLEAN:
         if (truth := _BOOLEANS.get(str(raw).strip().lower())) is None:
@@ -43,7 +38,7 @@ def _converted(field: Field, raw: FieldValue) -> FieldValue:
         raise ValueError("is true or false")
     if field.type is FieldType.TEXT:
         return str(raw).strip()
-    readings = read_printed(field, raw) if isinstance(raw, str) else (raw,)
+    readings = read_number(raw, field.units) if isinstance(raw, str) else (raw,)
     whole = [int(number) for number in readings if number == int(number)]
     if field.type is FieldType.INTEGER and not whole:
         raise ValueError("is not a whole number")
