@@ -53,8 +53,8 @@ def test_a_rows_price_or_its_arrow_is_no_other_value():
 
 
 def test_one_clause_of_a_heading_may_state_a_value():
-    [item] = extract("Hall Road shop, all used\ny1 20k\ny2 30k", {"model": "Y1"})
-    assert item["condition"] == "used"
+    [item] = extract("Hall Road shop, all used, non pta\ny1 20k\ny2 30k", {"model": "Y1"})
+    assert (item["condition"], item["approval"]) == ("used", "non-PTA")
 
 
 @pytest.mark.parametrize(("given", "colour"), [("x14", None), ("jv", None), ("jade", "jade")])

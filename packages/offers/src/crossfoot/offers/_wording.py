@@ -119,7 +119,8 @@ def stated_values(wording: Wording, field: Field) -> dict[FieldValue, Span]:
     known = dict.fromkeys(
         value for value, letters in field.known_values if letters in wording.letters
     )
-    return {value: span for value in known for span in _stated(wording, field, value)}
+    found = {value: list(_stated(wording, field, value)) for value in known}
+    return {value: max(spans, key=_length) for value, spans in found.items() if spans}
 
 
 def _stated(wording: Wording, field: Field, value: FieldValue) -> Iterator[Span]:
@@ -172,7 +173,11 @@ def _longest_run(spans: Sequence[Span]) -> Span:
             last = runs.pop()
             span = Span(start=last.start, end=max(last.end, span.end))
         runs.append(span)
-    return max(runs, key=lambda run: run.end - run.start)
+    return max(runs, key=_length)
+
+
+def _length(span: Span) -> int:
+    return span.end - span.start
 
 
 @lru_cache(maxsize=4096)
