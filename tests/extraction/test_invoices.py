@@ -332,6 +332,18 @@ def test_a_replay_refuses_a_document_that_was_replaced(folder, compared):
     assert (replayed.status, "elm has changed" in replayed.stderr) == (2, True)
 
 
+def test_the_page_shows_a_failed_answer_whole_and_the_summary_does_not(folder, fake_ollama):
+    add(folder, "elm")
+    fake_ollama.answer = lambda body: "<b>" + "on and on " * 90 + "CANARY"
+    arms = "--baseline", "fake:1b", "--candidate", "fake:2b", f"OLLAMA_HOST={fake_ollama.host}"
+
+    report = invoices("--dir", folder, *arms, "--output", folder.parent / "runs", "--json").json
+
+    run = folder.parent / "runs" / report["run_id"]
+    assert "&lt;b&gt;" + "on and on " * 90 + "CANARY" in (run / "report.html").read_text()
+    assert "CANARY" not in (run / "summary.md").read_text()
+
+
 def test_a_broken_fixture_takes_no_figure_from_the_others(folder, fake_ollama):
     undated = TEXT.replace("Invoice date 14 May 2026", "3 May 2026\n14 May 2026")
     for n in range(9):

@@ -3,7 +3,7 @@
 import time
 from typing import Generic
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from crossfoot.core import Cause, Failure, InputError, ServiceError, Usage, digest, structure
 from crossfoot.scoring import Trial
@@ -121,6 +121,9 @@ class Attempts(Generic[Input, Label, Output, Grade]):
         except ServiceError as error:
             failure = error.failure
         usage, seconds = model.usage if model else None, time.perf_counter() - started
-        return self.of(
+        made = self.of(
             arm, case, repeat, output=output, failure=failure, usage=usage, seconds=seconds
         )
+        if model and made.failure and not made.failure.detail and self.suite.policy.keeps_text:
+            return evolve(made, failure=evolve(made.failure, detail=model.last_answer))
+        return made

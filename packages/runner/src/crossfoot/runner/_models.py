@@ -58,6 +58,7 @@ class Models(ExitStack):
 class _Meter(threading.local):
     repeat = 0
     usage = Usage()
+    answer = ""
 
 
 class ArmModel:
@@ -70,11 +71,15 @@ class ArmModel:
         self.name, self.limits, self.identity = first.name, first.limits, first.identity
 
     def begin_trial(self, repeat: int) -> None:
-        self._meter.repeat, self._meter.usage = repeat, Usage()
+        self._meter.repeat, self._meter.usage, self._meter.answer = repeat, Usage(), ""
 
     @property
     def usage(self) -> Usage:
         return self._meter.usage
+
+    @property
+    def last_answer(self) -> str:
+        return self._meter.answer
 
     @property
     def reused_calls(self) -> int:
@@ -91,5 +96,6 @@ class ArmModel:
             self._models.note(self.name, error.cause)
             raise
         meter.usage += reply.usage
+        meter.answer = reply.text
         self._models.note(self.name, None)
         return reply

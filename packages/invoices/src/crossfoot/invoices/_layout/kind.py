@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from .._text.labels import Label, Tag
+from .._text.phrases import phrase
 from .page import Line, Page, Spot
 from .parties import Parties
 
@@ -48,7 +49,7 @@ def find_kind(page: Page, *, is_till: bool) -> Kind:
     )
     if is_stamped or _is_void(page, is_till) or _is_something_else(page, titles, is_till):
         return Kind.NOT_A_BILL
-    if not (is_till or any(map(_speaks_of_a_bill, page.lines))):
+    if _is_a_specimen(page) or not (is_till or any(map(_speaks_of_a_bill, page.lines))):
         return Kind.NOT_A_BILL
     is_invoice = any(Tag.INVOICE in title.tags for title in titles if title.is_heading)
     is_receipt = any(Tag.RECEIPT in title.tags for title in titles)
@@ -144,6 +145,15 @@ def _is_void(page: Page, is_till: bool) -> bool:
         for line in lines
         for spot in page.spots(line)
     )
+
+
+def _is_a_specimen(page: Page) -> bool:
+    """Whether "SAMPLE" or the like is stamped on it, or stands by itself at or under its title."""
+    alone = phrase("specimen", before=r"\W*", after=r"\W*")
+    beside = {title.spot.line + step for title in _titles(page) for step in (-1, 0, 1)}
+    near = (line for line in page.lines[: _TITLE_LINES + 1] if line.index in beside)
+    cells = (page.cell(spot) for line in near for spot in page.spots(line))
+    return any(map(alone.fullmatch, (*page.stamps, *filter(str.isupper, cells))))
 
 
 def _voids(text: str, label: Label, *, is_in_head: bool, is_till: bool) -> bool:
