@@ -243,8 +243,10 @@ def test_src_scores_the_other_checkouts_code(folder, tmp_path):
     other = tmp_path / "other"
     skipped = shutil.ignore_patterns(".*", "__pycache__")
     shutil.copytree(ROOT, other, symlinks=True, ignore=skipped)
-    labels = other / "packages/invoices/src/crossfoot/invoices/data/labels/en.toml"
-    labels.write_text(labels.read_text().replace("invoice, inv,", "inv,"))
+    labels = other / "packages/invoices/src/crossfoot/invoices/data/headings/en.toml"
+    words = labels.read_text()
+    labels.write_text(words.replace("invoice, inv,", "inv,").replace("number, no,", "no,"))
+    assert labels.read_text() != words
     add(folder, "a", {"expected": {"invoice_number": "E-41"}})
 
     result = run_cli(
