@@ -60,6 +60,11 @@ class Cause(StrEnum):
         """Whether a service, setting or file failed, which says nothing of how good an arm is."""
         return self not in _BAD_ANSWERS
 
+    @property
+    def is_too_long(self) -> bool:
+        """Whether the request or its answer ran into a limit on tokens."""
+        return self in (Cause.OUTPUT_CUT_OFF, Cause.CONTEXT_OVERFLOW)
+
 
 _OCR_MACHINES = ", which exists for Python up to 3.14 (3.13 on an Intel Mac)"
 _BAD_ANSWERS = (

@@ -27,7 +27,6 @@ from ._prompt import Prompt, build_prompt
 from ._records import Extraction, Span
 from ._rows import Layout, OfferRow, read_layout
 
-_TOO_LONG = (Cause.OUTPUT_CUT_OFF, Cause.CONTEXT_OVERFLOW)
 _FEWEST_LINES_OF_A_PLAIN_LIST = 12
 _FEWEST_ROWS_TO_ASK_AGAIN = 6
 _OUTAGES = (Cause.SERVER_ERROR, Cause.SERVER_UNREACHABLE, Cause.TIMEOUT, Cause.REPLY_TOO_LARGE)
@@ -130,7 +129,7 @@ class MessageReading:
 
     def _smaller(self, layout: Layout, error: ServiceError) -> tuple[Layout, list[Part]]:
         """Parts for a message that did not fit in one request, unless it is a short one."""
-        if self.part_size is None or error.cause not in _TOO_LONG:
+        if self.part_size is None or not error.cause.is_too_long:
             raise error
         if len(layout.rows) <= SHORT_ROWS and len(layout.lines) >= _FEWEST_LINES_OF_A_PLAIN_LIST:
             layout = layout_of(layout.message, self.conventions, every_line=True)
@@ -148,7 +147,7 @@ class MessageReading:
         except ServiceError as error:
             if error.cause.is_no_answer and not (self._answered and error.cause in _OUTAGES):
                 raise
-            if error.cause in _TOO_LONG and len(part.rows) > 1:
+            if error.cause.is_too_long and len(part.rows) > 1:
                 for half in halves(layout, part.rows):
                     self._read_part(layout, half, is_first=is_first)
                 return

@@ -14,7 +14,6 @@ from ._verdict import Outcome
 
 _FEWEST_CALLS_TO_REJECT = 6
 _TOLERABLE_SHARE_UNANSWERED = 0.1
-_MENDED_BY_SETTINGS = (Cause.OUTPUT_CUT_OFF, Cause.CONTEXT_OVERFLOW)
 
 
 class Action(StrEnum):
@@ -133,7 +132,7 @@ class Contest:
         models = [arm for arm in self._lineup.contestants if arm != self._lineup.free]
         for arm in self._rejected:
             cause = self._faults[arm]
-            is_needed = cause in _MENDED_BY_SETTINGS and len(models) - len(self._rejected) < 2
+            is_needed = cause.is_too_long and len(models) - len(self._rejected) < 2
             if is_needed or not self.contenders:
                 return repair(self._spoiled(arm), cause)
         tallies = [self._standings.failures(arm) for arm in models]

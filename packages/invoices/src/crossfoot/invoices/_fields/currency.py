@@ -20,9 +20,9 @@ from .._text.money import (
     was_tender,
 )
 from .._text.places import sign_in
-from .._totals.figures import Role, roles_of
+from .._totals.figures import roles_of
+from .._totals.sums import TOTALS
 
-_FINAL = (Role.GRAND, Role.TOTAL, Role.DUE)
 _ON_A_SUM = 5
 """How many prices' signs one on a labelled sum outvotes."""
 _EXPORT_CURRENCY = "USD"
@@ -248,7 +248,7 @@ def _sole(mark: str | None) -> tuple[str, ...]:
 
 
 def _is_final(line: Line) -> bool:
-    return line.label.names_a_sum and any(role in _FINAL for role in roles_of(line.label))
+    return line.label.names_a_sum and any(role in TOTALS for role in roles_of(line.label))
 
 
 def _is_total(line: Line) -> bool:
